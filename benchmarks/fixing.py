@@ -1,13 +1,16 @@
-"""How many of the corpus's harmful changes does `tfcompat fix` undo? `python benchmarks/fixing.py 1.15 2.15`
+"""How many of the corpus's harmful changes does `tfcompat fix` undo? `python benchmarks/fixing.py 1.15 2.15 [--run]`
 
 Each case that worked on the first release is written out as a script, edited, and run on the second. It counts if it
 then gives its old result. One that was unchanged, and is edited, must still give it.
+
+With `--run`, each script that still differs, and has an edit left to try, goes through `fix --write -- python SCRIPT`.
 """
 
+import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from pytest_tfcompat.envs.naming import parse_spec
@@ -30,15 +33,29 @@ def as_program(case: Subject) -> str:
     return f"{head}result = ({call}"
 
 
-def port(paths: Iterable[Path], start: str, end: str) -> dict[Path, list[Edit | None]]:
+def port_of(paths: Iterable[Path]) -> Port:
+    return Port(find_sources(paths), indexed_corpus(), recorded_survey(), lambda change: False)
+
+
+def port(paths: Iterable[Path], start: str, end: str, trusted: Collection[str] = ()) -> dict[Path, list[Edit | None]]:
     """Edit the files. Returns the edits that were made in each."""
-    ported = Port(find_sources(paths), indexed_corpus(), recorded_survey(), lambda change: False)
-    ported.upgrade(recorded_id(start, "cpu"), recorded_id(end, "cpu"))
-    for document in ported.documents.values():
+    ported = port_of(paths)
+    ported.upgrade(recorded_id(start, "cpu"), recorded_id(end, "cpu"), trusted)
+    documents, made = ported.drafts.documents, ported.drafts.made
+    for document in documents.values():
         document.path.write_bytes(document.data)
-    return {
-        new.path: [made.edit for made in ported.made if made.file == label] for label, new in ported.documents.items()
-    }
+    return {new.path: [each.edit for each in made if each.file == label] for label, new in documents.items()}
+
+
+def port_by_running(case: Subject, path: Path, start: str, end: str) -> bool:
+    """Returns whether the case had an edit to try."""
+    doubts = port_of([path]).doubts(recorded_id(start, "cpu"), recorded_id(end, "cpu"))
+    if has_doubt := any(doubt.change.subject.id == case.id for doubt in doubts):
+        path.write_text(f"{as_program(case)}print(result)\n")
+        words = ["fix", start, end, path.name, "--write", "--no-project", "--", "python", path.name]
+        command = [sys.executable, "-m", "pytest_tfcompat", *words]
+        subprocess.run(command, cwd=path.parent, stdin=subprocess.DEVNULL, capture_output=True)
+    return has_doubt
 
 
 def results(release: str, programs: Mapping[str, Path]) -> dict[str, Observation]:
@@ -51,27 +68,35 @@ def results(release: str, programs: Mapping[str, Path]) -> dict[str, Observation
         return {name: future.result() for name, future in running.items()}
 
 
-def main(start: str, end: str, folder: Path) -> None:
+def main(start: str, end: str, folder: Path, *, runs: bool) -> None:
     old, new = recorded_id(start, "cpu"), recorded_id(end, "cpu")
     recorded = (case for case in indexed_corpus() if {old, new} <= case.history.keys())
     cases = {case.id: case for case in recorded if case.history[old].outcome == "value"}
-    edited = {}
-    for number, (name, case) in enumerate(cases.items()):
-        (path := folder / f"case_{number}.py").write_text(as_program(case))
-        if port([path], start, end):
-            edited[name] = path
-    seen, counts = results(end, edited), Counter[tuple[bool, bool]]()
-    for name, case in cases.items():
-        ends = (case.history[new], seen.get(name, case.history[new]))
-        was, now = (same_result(case.history[old], each, case.tolerance) for each in ends)
-        counts[was, now] += 1
-        if name in seen and not now:
-            print("worse" if was else "edited in vain", name, seen[name].message[:100] or seen[name].value)
-    changed = counts[False, True] + counts[False, False]
-    print(f"{start} to {end}: {counts[False, True]} of {changed} changed cases give their old result again.")
-    print(f"{counts[True, False]} of {len(cases) - changed} unchanged cases were made worse.")
+    paths = {name: folder / str(number) / "case.py" for number, name in enumerate(cases)}
+    for name, path in paths.items():
+        path.parent.mkdir()
+        path.write_text(as_program(cases[name]))
+
+    def is_as_before(name: str, seen: Mapping[str, Observation]) -> bool:
+        case = cases[name]
+        return same_result(case.history[old], seen.get(name, case.history[new]), case.tolerance)
+
+    def count(how: str, seen: Mapping[str, Observation]) -> None:
+        counts = Counter((is_as_before(name, {}), is_as_before(name, seen)) for name in cases)
+        for name in (name for name in seen if not is_as_before(name, seen)):
+            print("worse" if is_as_before(name, {}) else "in vain", name, seen[name].message[:100] or seen[name].value)
+        changed = counts[False, True] + counts[False, False]
+        print(f"{start} to {end}, {how}: {counts[False, True]} of {changed} changed cases give their old result again.")
+        print(f"{counts[True, False]} of {len(cases) - changed} unchanged cases were made worse.", flush=True)
+
+    seen = results(end, {name: path for name, path in paths.items() if port([path], start, end)})
+    count("from source alone", seen)
+    if runs:
+        left = (name for name in cases if not is_as_before(name, seen))
+        tried = {name: paths[name] for name in left if port_by_running(cases[name], paths[name], start, end)}
+        count("with a command", seen | results(end, tried))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(sys.argv[1], sys.argv[2], Path(scratch))
+        main(sys.argv[1], sys.argv[2], Path(scratch), runs="--run" in sys.argv)

@@ -72,6 +72,17 @@ TFCOMPAT_checkpoint_keys = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_checkpoint_keys"],
+            "edits": [
+                {
+                    "at": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                        "unless": {"use": "tf.keras.optimizers.Optimizer", "same_program": True},
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.train.Checkpoint",

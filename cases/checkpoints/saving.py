@@ -58,6 +58,7 @@ TFCOMPAT_saved_module_holding_keras_model = {
             """,
             "impact": "fails",
             "fixes": ["fix_saved_module_holding_keras_model"],
+            "edits": [{"arguments": {"obj|0": "shims.with_variables_of_its_layers($value)"}}],
             "patterns": [
                 {
                     "call": "tf.saved_model.save",
@@ -108,6 +109,9 @@ TFCOMPAT_save_without_a_suffix = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_save_without_a_suffix_hdf5"],
+            "edits": [
+                {"only": {"call": "*", "written": {"filepath|0": "[^…]'$"}}, "defaults": {"save_format": '"h5"'}}
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().save",
@@ -140,6 +144,22 @@ TFCOMPAT_save_without_a_suffix = {
             """,
             "impact": "fails",
             "fixes": ["fix_save_without_a_suffix"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "tf.keras.Model().save",
+                        "omitted": ["1", "overwrite", "signatures", "options", "save_traces"],
+                    },
+                    "replace": "shims.save_under_any_name($owner, ${filepath|0}$rest)",
+                },
+                {
+                    "only": {
+                        "call": "tf.keras.{models,saving}.load_model",
+                        "also": {"call": ["tf.keras.Model().save", "tf.keras.models.save_model"], "anywhere": True},
+                    },
+                    "name": "shims.load_under_any_name",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().save",
@@ -205,8 +225,10 @@ TFCOMPAT_keras_suffix = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_keras_suffix"],
+            "edits": [{"needs_keras_2": True, "defaults": {"save_format": '"h5"'}}],
             "patterns": [
                 {
+                    "omitted": "save_format",
                     "call": "tf.keras.Model().save",
                     "written": {"filepath|0": "\\.keras'$"},
                     "confidence": "high",
@@ -309,6 +331,7 @@ TFCOMPAT_weights_h5_layout = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_weights_h5_layout"],
+            "edits": [{"needs_keras_2": True, "suffix": {"filepath|0": ".hdf5"}}],
             "patterns": [
                 {
                     "call": "tf.keras.Model().{save,load}_weights",

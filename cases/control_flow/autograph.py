@@ -40,6 +40,7 @@ TFCOMPAT_if_tensor_equals = {
             """,
             "impact": "results",
             "fixes": ["fix_if_tensor_equals"],
+            "edits": [{"when": "needed", "define": "tf.compat.v1.disable_tensor_equality()"}],
             "patterns": [
                 {
                     "call": "tf.Tensor().__eq__",
@@ -166,6 +167,7 @@ TFCOMPAT_if_on_tensor_in_layer = {
             """,
             "impact": "fails",
             "fixes": ["fix_if_on_tensor_in_layer"],
+            "edits": [{"decorator": "shims.with_autograph"}],
         },
     ],
 }

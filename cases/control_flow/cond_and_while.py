@@ -26,6 +26,7 @@ TFCOMPAT_cond_one_element_list = {
             """,
             "impact": "results",
             "fixes": ["fix_cond_one_element_list"],
+            "edits": [{"at": {"call": "tf.cond"}, "when": "needed", "name": "tf.compat.v1.cond"}],
             "patterns": [
                 {
                     "unseen": """
@@ -115,6 +116,7 @@ TFCOMPAT_summary_inside_cond = {
             """,
             "impact": "fails",
             "fixes": ["fix_summary_inside_cond"],
+            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()"}],
             "patterns": [
                 {
                     "call": "v1.summary.{scalar,histogram,image,audio,text}",
@@ -160,6 +162,7 @@ TFCOMPAT_ops_of_a_cond = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_ops_of_a_cond"],
+            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()"}],
             "patterns": [
                 {
                     "call": "*.get_operations",
@@ -203,6 +206,7 @@ TFCOMPAT_tensor_array_written_in_place = {
             """,
             "impact": "results",
             "fixes": ["fix_tensor_array_written_in_place"],
+            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()"}],
             "patterns": [
                 {
                     "use": "tf.TensorArray().write().flow",

@@ -45,6 +45,7 @@ TFCOMPAT_filter_with_not_equal = {
             """,
             "impact": "results",
             "fixes": ["fix_filter_with_not_equal"],
+            "edits": [{"when": "needed", "define": "tf.compat.v1.disable_tensor_equality()"}],
             "patterns": [
                 {
                     "call": ["arg.__eq__", "tf.Tensor().__eq__"],

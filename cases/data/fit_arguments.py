@@ -97,6 +97,7 @@ TFCOMPAT_labels_as_a_list = {
             """,
             "impact": "fails",
             "fixes": ["fix_labels_as_a_list"],
+            "edits": [{"arguments": {"y|1": "np.array($value)"}}],
             "patterns": [
                 {
                     "call": "tf.keras.Model().{fit,evaluate}",
@@ -147,6 +148,7 @@ TFCOMPAT_metrics_in_callback_params = {
             "cause": "The rewritten fit (keras/engine/training.py) passes on only `verbose`, `epochs` and `steps`.",
             "impact": "fails",
             "fixes": ["fix_metrics_in_callback_params"],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "key": ["metrics", "samples", "batch_size", "do_validation"],
@@ -195,6 +197,7 @@ TFCOMPAT_size_in_batch_logs = {
             "cause": "The rewritten fit (keras/engine/training.py) hands callbacks only what `train_step` returns.",
             "impact": "results",
             "fixes": ["fix_size_in_batch_logs"],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "key": ["size", "batch"],
@@ -267,6 +270,14 @@ TFCOMPAT_inputs_without_a_feature_axis = {
             "cause": "They gave each input of rank 1 a last axis. A model without an Input now gets it as it is.",
             "impact": "fails",
             "fixes": ["fix_inputs_without_a_feature_axis"],
+            "edits": [
+                {"arguments": {"x|0": "np.expand_dims($value, -1)"}},
+                {
+                    "at": {"call": "tf.keras.Model().{fit,evaluate,predict}"},
+                    "when": "needed",
+                    "arguments": {"x|0": "shims.as_column($value)"},
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().{fit,evaluate,predict}",

@@ -52,6 +52,16 @@ TFCOMPAT_shuffle_on_second_pass = {
             """,
             "impact": "results",
             "fixes": ["fix_shuffle_on_second_pass"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "*",
+                        "given": "seed|1",
+                        "unless": {"call": "*.{repeat,fit}", "same_program": True},
+                    },
+                    "defaults": {"reshuffle_each_iteration|2": "False"},
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.data.Dataset().shuffle",

@@ -79,6 +79,7 @@ TFCOMPAT_assign_follows_variable = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_assign_follows_variable"],
+            "edits": [{"define": "tf.compat.v1.disable_resource_variables()"}],
             "patterns": [
                 {
                     "call": "v1.{assign,assign_add,assign_sub}",
@@ -169,6 +170,7 @@ TFCOMPAT_device_spec_updated_in_place = {
             """,
             "impact": "results",
             "fixes": ["fix_device_spec_updated_in_place"],
+            "edits": [{"at": {"call": "tf.DeviceSpec"}, "name": "tf.compat.v1.DeviceSpec"}],
             "patterns": [
                 {
                     "call": "tf.DeviceSpec().parse_from_string",

@@ -638,6 +638,7 @@ TFCOMPAT_function_given_to_tf_device = {
             """,
             "impact": "fails",
             "fixes": ["fix_function_given_to_tf_device"],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "call": "tf.device",

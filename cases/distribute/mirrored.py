@@ -257,6 +257,7 @@ TFCOMPAT_seeded_dropout_on_replicas = {
             """,
             "impact": "results",
             "fixes": ["fix_seeded_dropout_on_replicas_generator"],
+            "edits": [{"name": "shims.StatefulDropout"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Dropout",
@@ -351,6 +352,7 @@ TFCOMPAT_integer_variable_with_mean = {
             """,
             "impact": "fails",
             "fixes": ["fix_integer_variable_with_mean"],
+            "edits": [{"arguments": {"aggregation": "tf.VariableAggregation.ONLY_FIRST_REPLICA"}}],
             "patterns": [
                 {
                     "call": ["tf.Variable", "v1.get_variable", "*.add_weight"],

@@ -59,6 +59,17 @@ TFCOMPAT_float_of_one_element_tensor = {
             """,
             "impact": "fails",
             "fixes": ["fix_float_of_one_element_tensor"],
+            "edits": [
+                {
+                    "at": {
+                        "call": "builtins.{float,int}",
+                        "passes": {"0": ["tf.Tensor()", "*.numpy()", "tf.keras.Model().predict{(),()[]}"]},
+                    },
+                    "when": "needed",
+                    "arguments": {"0": "np.asarray($value).item()"},
+                },
+                {"arguments": {"0": "np.asarray($value).item()"}},
+            ],
             "patterns": [
                 {
                     "call": "builtins.{float,int}",

@@ -41,6 +41,7 @@ TFCOMPAT_float64_into_layer = {
             """,
             "impact": "results",
             "fixes": ["fix_float64_into_layer"],
+            "edits": [{"needs_keras_2": True, "define": "tf.compat.v1.keras.layers.disable_v2_dtype_behavior()"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Layer().__call__",
@@ -48,6 +49,10 @@ TFCOMPAT_float64_into_layer = {
                     "unless": [
                         {"call": "tf.keras.backend.set_floatx", "same_program": True},
                         {"call": "tf.keras.layers.*", "given": "dtype"},
+                        {
+                            "call": "v1.{keras.layers.disable_v2_dtype_behavior,disable_v2_behavior}",
+                            "same_program": True,
+                        },
                     ],
                     "confidence": "high",
                     "match": ["def head(x):\n    return keras.layers.Dense(1)(x)\nhead(tf.cast(x, 'float64'))"],
@@ -57,7 +62,13 @@ TFCOMPAT_float64_into_layer = {
                     "call": "tf.keras.layers.{Dense,Conv*,LSTM,GRU,SimpleRNN,BatchNormalization,Lambda}",
                     "omitted": "dtype",
                     "also": {"use": "tf.{float64,double}"},
-                    "unless": {"call": "tf.keras.backend.set_floatx", "same_program": True},
+                    "unless": [
+                        {"call": "tf.keras.backend.set_floatx", "same_program": True},
+                        {
+                            "call": "v1.{keras.layers.disable_v2_dtype_behavior,disable_v2_behavior}",
+                            "same_program": True,
+                        },
+                    ],
                     "confidence": "low",
                     "match": ["x = tf.cast(x, tf.float64)\nkeras.layers.Dense(1)(x)"],
                     "no_match": ["x = tf.cast(x, tf.float64)\nkeras.layers.Dense(1, dtype='float64')(x)"],
@@ -65,7 +76,13 @@ TFCOMPAT_float64_into_layer = {
                 {
                     "call": ["tf.keras.Input", "tf.keras.layers.Input"],
                     "equals": {"dtype": "float64"},
-                    "unless": {"call": "tf.keras.backend.set_floatx", "same_program": True},
+                    "unless": [
+                        {"call": "tf.keras.backend.set_floatx", "same_program": True},
+                        {
+                            "call": "v1.{keras.layers.disable_v2_dtype_behavior,disable_v2_behavior}",
+                            "same_program": True,
+                        },
+                    ],
                     "confidence": "medium",
                     "match": ["keras.Input((1,), dtype='float64')"],
                     "no_match": ["keras.Input((1,), dtype='float32')"],

@@ -28,7 +28,17 @@ TFCOMPAT_text_of_fetched_scalars = {
             """,
             "impact": "results",
             "fixes": ["fix_text_of_fetched_scalars"],
-            "edits": {"define": 'np.set_printoptions(legacy="1.25")'},
+            "edits": [
+                {"define": 'np.set_printoptions(legacy="1.25")'},
+                {
+                    "at": {
+                        "call": "builtins.print",
+                        "unless": {"call": "numpy.set_printoptions", "given": "legacy", "same_program": True},
+                    },
+                    "when": "needed",
+                    "define": 'np.set_printoptions(legacy="1.25")',
+                },
+            ],
             "patterns": [
                 {
                     "call": "builtins.list",
@@ -78,6 +88,7 @@ TFCOMPAT_array_scaled_by_a_numpy_float = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_array_scaled_by_a_numpy_float"],
+            "edits": [{"when": "needed", "arguments": {"*": "shims.python_scalar($value)"}}],
             "patterns": [
                 {
                     "call": "numpy.float64().{__truediv__,__mul__,__add__,__sub__}",

@@ -59,6 +59,7 @@ TFCOMPAT_variance_of_integers = {
             """,
             "impact": "fails",
             "fixes": ["fix_variance_of_integers"],
+            "edits": [{"name": "shims.mean_squared_deviation"}],
             "patterns": [
                 {
                     "call": "tf.math.reduce_variance",
@@ -96,6 +97,7 @@ TFCOMPAT_variance_of_complex = {
             """,
             "impact": "results",
             "fixes": ["fix_variance_of_complex"],
+            "edits": [{"only": {"call": "*.reduce_variance"}, "name": "shims.mean_squared_deviation"}],
             "patterns": [
                 {
                     "call": "tf.math.reduce_{variance,std}",

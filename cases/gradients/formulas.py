@@ -31,6 +31,13 @@ TFCOMPAT_cross_entropy_labels_gradient = {
             """,
             "impact": "results",
             "fixes": ["fix_cross_entropy_labels_gradient"],
+            "edits": [
+                {
+                    "when": "possible",
+                    "name": "tf.compat.v1.nn.softmax_cross_entropy_with_logits",
+                    "only": {"call": "*", "omitted": "0"},
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.nn.softmax_cross_entropy_with_logits",
@@ -167,6 +174,7 @@ TFCOMPAT_xlogy_gradient_at_zero = {
             """,
             "impact": "results",
             "fixes": ["fix_xlogy_gradient_at_zero"],
+            "edits": [{"name": "shims.flat_xlogy"}],
             "patterns": [
                 {
                     "call": "tf.math.xlogy",

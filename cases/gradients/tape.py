@@ -102,6 +102,7 @@ TFCOMPAT_custom_gradient_of_keras_weight = {
             """,
             "impact": "fails",
             "fixes": ["fix_custom_gradient_of_keras_weight"],
+            "edits": [{"arguments": {"*": "shims.tf_variables($value)"}}],
             "patterns": [
                 {
                     "call": "tf.custom_gradient().__call__",

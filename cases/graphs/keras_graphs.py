@@ -127,6 +127,7 @@ TFCOMPAT_predict_under_the_default_graph = {
             "cause": "The model's weights are eager variables, and the block switches eager execution off.",
             "impact": "fails",
             "fixes": ["fix_predict_under_the_default_graph"],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "call": "*.{predict,predict_on_batch,evaluate,fit}",
@@ -190,6 +191,7 @@ TFCOMPAT_loss_reads_a_layer_output = {
             """,
             "impact": "fails",
             "fixes": ["fix_loss_reads_a_layer_output"],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "call": ["tf.**", "*.__{add,sub,mul,truediv,pow}__"],
@@ -356,11 +358,23 @@ TFCOMPAT_optimizer_with_eager_execution_off = {
             """,
             "impact": "fails",
             "fixes": ["fix_optimizer_with_eager_execution_off"],
+            "edits": [
+                {
+                    "at": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                        "unless": {"use": "tf.keras.optimizers.Optimizer", "same_program": True},
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().compile",
                     "passes": {"optimizer|0": "tf.keras.optimizers.{SGD,RMSprop,Ada*,Nadam,Ftrl}()"},
                     "also": {"call": "v1.{disable_eager_execution,disable_v2_behavior}", "same_program": True},
+                    "unless": {"call": "tf.keras.optimizers.legacy.*", "same_program": True},
                     "confidence": "high",
                     "match": ["v1.disable_v2_behavior()\nkeras.Sequential().compile(keras.optimizers.Adam())"],
                     "no_match": [
@@ -482,6 +496,7 @@ TFCOMPAT_freezing_a_model = {
             """,
             "impact": "fails",
             "fixes": ["fix_freezing_a_model"],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "use": "{tf,v1}.keras.backend.get_session().{graph,graph_def}",
@@ -541,6 +556,7 @@ TFCOMPAT_graph_of_a_symbolic_tensor = {
             "cause": "They are now KerasTensors (keras/engine/keras_tensor.py), which only describe a tensor.",
             "impact": "fails",
             "fixes": ["fix_graph_of_a_symbolic_tensor"],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "use": ["tf.keras.Input().{graph,op}", "tf.keras.layers.Layer().{input,output}{,s[]}.{graph,op}"],
@@ -584,6 +600,7 @@ TFCOMPAT_symbolic_tensor_is_a_tensor = {
             "cause": "They are now KerasTensors (keras/engine/keras_tensor.py), a class that is not a tf.Tensor.",
             "impact": "results",
             "fixes": ["fix_symbolic_tensor_is_a_tensor"],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "call": "builtins.isinstance",
@@ -623,6 +640,13 @@ TFCOMPAT_model_called_on_another_length = {
             "cause": "The model now has an `input_spec` made from its Inputs, which every call is checked against.",
             "impact": "fails",
             "fixes": ["fix_model_called_on_another_length"],
+            "edits": [
+                {
+                    "at": {"call": "tf.keras.Model", "given": "outputs|1"},
+                    "when": "needed",
+                    "replace": "shims.taking_any_size($this)",
+                }
+            ],
             "patterns": [{"unseen": "It depends on the shape of the data."}],
         }
     ],

@@ -28,6 +28,9 @@ TFCOMPAT_keras_cell_in_dynamic_rnn = {
             """,
             "impact": "fails",
             "fixes": ["fix_keras_cell_in_dynamic_rnn"],
+            "edits": [
+                {"only": {"call": "v1.nn.{dynamic,static}_rnn"}, "arguments": {"cell|0": "shims.KerasCellAsV1($value)"}}
+            ],
             "patterns": [
                 {
                     "call": "v1.nn.{dynamic_rnn,static_rnn,bidirectional_dynamic_rnn,static_bidirectional_rnn}",

@@ -280,6 +280,7 @@ TFCOMPAT_name_of_a_tensor = {
             "cause": "An eager tensor is only a value. Its `name` (framework/ops.py) raises AttributeError.",
             "impact": "fails",
             "fixes": ["fix_name_of_a_tensor"],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "use": "tf.Tensor().name",
@@ -319,6 +320,7 @@ TFCOMPAT_tensor_as_a_key = {
             "cause": "With 2.x's tensor equality, `==` compares values, so `Tensor.__hash__` raises.",
             "impact": "fails",
             "fixes": ["fix_tensor_as_a_key"],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}, {"when": "needed", "switch": "1.x"}],
             "patterns": [
                 {
                     "call": "tf.Tensor().__hash__",

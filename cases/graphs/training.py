@@ -301,6 +301,7 @@ TFCOMPAT_saving_outside_the_graph = {
             """,
             "impact": "fails",
             "fixes": ["fix_saving_outside_the_graph"],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "call": "v1.train.Saver().{save,restore}",

@@ -58,6 +58,7 @@ TFCOMPAT_standardize_uint8_image = {
                 The old result was a fault: it was not standardized, and lost every value below the mean. Train a model
                 that learned from such images again.
             """,
+            "edits": [{"when": "needed", "name": "shims.standardized_in_its_dtype"}],
         },
     ],
 }
@@ -84,6 +85,7 @@ TFCOMPAT_hue_shift_beyond_one = {
             """,
             "impact": "fails",
             "fixes": ["fix_hue_shift_beyond_one"],
+            "edits": [{"arguments": {"delta|1": "$value % 1"}}],
             "patterns": [
                 {
                     "call": "tf.image.adjust_hue",

@@ -203,6 +203,7 @@ TFCOMPAT_glimpse_at_pixel_offsets = {
             """,
             "impact": "results",
             "fixes": ["fix_glimpse_at_pixel_offsets"],
+            "edits": [{"name": "tf.compat.v1.image.extract_glimpse"}],
             "patterns": [
                 {
                     "call": "tf.image.extract_glimpse",

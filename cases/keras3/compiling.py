@@ -223,6 +223,7 @@ TFCOMPAT_order_of_the_history = {
             """,
             "impact": "results",
             "fixes": ["fix_order_of_the_history"],
+            "edits": [{"at": {"call": "tf.keras.Model().fit"}, "replace": "shims.with_the_loss_first($this)"}],
             "patterns": [
                 {
                     "call": "tf.keras.Model().{fit(),history}.history.values",
@@ -408,6 +409,7 @@ TFCOMPAT_more_loss_weights_than_outputs = {
             """,
             "impact": "fails",
             "fixes": ["fix_more_loss_weights_than_outputs"],
+            "edits": [{"when": "needed", "arguments": {"loss_weights": "$value[0]"}}],
             "patterns": [
                 {
                     "call": "*.compile",
@@ -523,29 +525,7 @@ TFCOMPAT_frozen_after_compile = {
             """,
             "impact": "results",
             "fixes": ["fix_frozen_after_compile"],
-            "edits": {
-                "replace": "freeze_for_other_models($owner)",
-                "define": """
-                    def freeze_for_other_models(model):
-                        # As in Keras 2, a model that was compiled before it was frozen still trains itself.
-                        def trainable(layer):
-                            inner = [each for part in getattr(layer, "layers", []) for each in trainable(part)]
-                            return [(layer, layer.trainable), *inner]
-
-                        def train_step(data):
-                            for layer, was_trainable in compiled:
-                                layer.trainable = was_trainable
-                            try:
-                                return own_step(data)
-                            finally:
-                                model.trainable = False
-
-                        compiled, own_step = trainable(model), model.train_step
-                        if getattr(model, "compiled", False):
-                            model.train_step = train_step
-                        model.trainable = False
-                """,
-            },
+            "edits": [{"replace": "shims.freeze_for_other_models($owner)"}],
             "patterns": [
                 {
                     "set": "tf.keras.Model().trainable",
@@ -666,23 +646,7 @@ TFCOMPAT_loss_logged_by_a_custom_step = {
             "impact": "results",
             "fixes": ["fix_loss_logged_by_a_custom_step"],
             "edits": [
-                {
-                    "only": {"call": "*.compiled_loss"},
-                    "name": "logged_loss($owner)",
-                    "define": """
-                        def logged_loss(model):
-                            # Keras 2's compiled_loss, which also updated the loss that is logged.
-                            def compute(y_true, y_pred, sample_weight=None, regularization_losses=None):
-                                loss = model.compute_loss(None, y_true, y_pred, sample_weight) - sum(model.losses)
-                                loss += sum(regularization_losses or [])
-                                for metric in model.metrics:
-                                    if metric.name == "loss":
-                                        metric.update_state(loss, sample_weight=tf.shape(tf.nest.flatten(y_pred)[0])[0])
-                                return loss
-
-                            return compute
-                    """,
-                },
+                {"only": {"call": "*.compiled_loss"}, "name": "shims.logged_loss($owner)"},
                 {
                     "only": {"call": "*.compiled_metrics.update_state", "inside": "class tf.keras.Model"},
                     "replace": "self.compute_metrics(None, ${0}$rest)",
@@ -835,6 +799,9 @@ TFCOMPAT_crossentropy_of_unlike_ranks = {
             """,
             "impact": "fails",
             "fixes": ["fix_crossentropy_of_unlike_ranks"],
+            "edits": [
+                {"only": {"call": "*.binary_crossentropy"}, "when": "needed", "name": "shims.broadcasting($name)"}
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.metrics.BinaryCrossentropy",

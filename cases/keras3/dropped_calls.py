@@ -52,6 +52,12 @@ TFCOMPAT_load_weights_of_a_checkpoint = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_load_weights_of_a_checkpoint"],
+            "edits": [
+                {
+                    "only": {"call": "*", "passes": {"filepath|0": "tf.train.Checkpoint().{save,write}()"}},
+                    "replace": "tf.train.Checkpoint($owner).read(${filepath|0}).assert_existing_objects_matched()",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().load_weights",
@@ -137,6 +143,9 @@ TFCOMPAT_add_metric = {
             "cause": "Keras 3 keeps Layer.add_metric (keras/src/layers/layer.py) only to raise an error.",
             "impact": "fails",
             "fixes": ["fix_add_metric"],
+            "edits": [
+                {"only": {"call": "*", "given": "name|1"}, "replace": "shims.add_mean_metric($owner, ${value|0}$rest)"}
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Layer().add_metric",

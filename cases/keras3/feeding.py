@@ -91,6 +91,14 @@ TFCOMPAT_generator_yields_a_list = {
             """,
             "impact": "fails",
             "fixes": ["fix_generator_yields_a_list"],
+            "edits": [
+                {"only": {"statement": ["return", "yield"]}, "replace": "shims.lists_as_tuples($this)"},
+                {
+                    "at": {"call": "tf.keras.Model().{fit,evaluate,predict}"},
+                    "when": "needed",
+                    "arguments": {"x|0": "shims.batches_as_tuples($value)"},
+                },
+            ],
             "patterns": [
                 {
                     "statement": "return",
@@ -378,6 +386,18 @@ TFCOMPAT_steps_short_of_a_sequence = {
             """,
             "impact": "results",
             "fixes": ["fix_steps_short_of_a_sequence"],
+            "edits": [
+                {
+                    "only": {"call": "*", "omitted": "shuffle"},
+                    "arguments": {"x|0": "shims.SomeBatches($value, ${steps_per_epoch})"},
+                    "drop": "steps_per_epoch",
+                },
+                {
+                    "only": {"call": "*", "given": "shuffle"},
+                    "arguments": {"x|0": "shims.SomeBatches($value, ${steps_per_epoch}, ${shuffle})"},
+                    "drop": "steps_per_epoch",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().fit",
@@ -491,6 +511,7 @@ TFCOMPAT_ragged_batch_in_a_recurrent_layer = {
             """,
             "impact": "fails",
             "fixes": ["fix_ragged_batch_in_a_recurrent_layer"],
+            "edits": [{"only": {"call": "*.__call__"}, "name": "shims.on_ragged($name)"}],
             "patterns": [
                 {
                     "call": ["tf.keras.Input", "tf.keras.layers.InputLayer"],

@@ -45,25 +45,13 @@ TFCOMPAT_names_in_a_serving_signature = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_names_in_a_serving_signature"],
-            "edits": {
-                "defaults": {"signatures|2": "named_signature(${obj|0})"},
-                "define": """
-                    def named_signature(model):
-                        # The default signature of Keras 2, whose keys are the names of the model's inputs and outputs.
-                        if not getattr(model, "inputs", None):
-                            return None
-                        specs = [tf.TensorSpec(each.shape, each.dtype, each.name) for each in model.inputs]
-                        whole = getattr(model, "_functional", model)
-
-                        def serve(*inputs):
-                            outputs = model(tf.nest.pack_sequence_as(whole.input, inputs), training=False)
-                            if isinstance(outputs, dict):
-                                return outputs
-                            return dict(zip(whole.output_names, tf.nest.flatten(outputs)))
-
-                        return tf.function(serve, input_signature=specs)
-                """,
-            },
+            "edits": [
+                {
+                    "only": {"call": "*", "omitted": ["2", "3"]},
+                    "name": "shims.save_with_names",
+                    "rename": {"obj": "model"},
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.saved_model.save",
@@ -104,6 +92,22 @@ TFCOMPAT_save_format = {
             "cause": "Keras 3's save_model (keras/src/saving/saving_api.py) chooses the format by the name alone.",
             "impact": "fails",
             "fixes": ["fix_save_format"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "tf.keras.Model().save",
+                        "omitted": ["1", "overwrite", "signatures", "options", "save_traces"],
+                    },
+                    "replace": "shims.save_under_any_name($owner, ${filepath|0}$rest)",
+                },
+                {
+                    "only": {
+                        "call": "tf.keras.models.save_model",
+                        "omitted": ["2", "overwrite", "signatures", "options", "save_traces"],
+                    },
+                    "name": "shims.save_under_any_name",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().save",
@@ -277,20 +281,13 @@ TFCOMPAT_get_file_extracts = {
                 nowhere.
             """,
             "impact": "results",
-            "edits": {
-                "only": {"call": "*", "given": "extract", "omitted": ["untar", "archive_format"]},
-                "name": "get_and_extract",
-                "drop": "extract",
-                "define": """
-                    def get_and_extract(*arguments, **options):
-                        import os, shutil, zipfile
-
-                        path = tf.keras.utils.get_file(*arguments, **options)
-                        how = {"format": "zip"} if zipfile.is_zipfile(path) else {"format": "tar", "filter": "data"}
-                        shutil.unpack_archive(path, os.path.dirname(path), **how)
-                        return path
-                """,
-            },
+            "edits": [
+                {
+                    "only": {"call": "*", "given": "extract", "omitted": ["untar", "archive_format"]},
+                    "name": "shims.get_and_extract",
+                    "drop": "extract",
+                }
+            ],
             "fixes": ["fix_get_file_extracts"],
             "patterns": [
                 {

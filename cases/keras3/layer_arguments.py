@@ -28,11 +28,18 @@ TFCOMPAT_batch_input_shape = {
                 these, Keras 3's Layer.__init__ keeps only input_shape and input_dim.
             """,
             "impact": "fails",
-            "edits": {
-                "only": {"call": "*", "given": "batch_input_shape", "omitted": "stateful"},
-                "rename": {"batch_input_shape": "input_shape"},
-                "arguments": {"batch_input_shape": "$value[1:]"},
-            },
+            "edits": [
+                {
+                    "only": {"call": "*", "given": "batch_input_shape", "omitted": "stateful"},
+                    "rename": {"batch_input_shape": "input_shape"},
+                    "arguments": {"batch_input_shape": "$value[1:]"},
+                },
+                {
+                    "only": {"call": "*", "given": "batch_input_shape"},
+                    "drop": "batch_input_shape",
+                    "first_layer": "tf.keras.Input(batch_shape=${batch_input_shape})",
+                },
+            ],
             "fixes": ["fix_batch_input_shape"],
             "patterns": [
                 {
@@ -98,6 +105,14 @@ TFCOMPAT_groups_in_an_old_config = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_groups_in_an_old_config"],
+            "edits": [
+                {"only": {"call": "*.from_config"}, "replace": "shims.without_old_keys($owner)(**${config|0})"},
+                {
+                    "only": {"call": "*.load_model", "omitted": "custom_objects|1"},
+                    "defaults": {"custom_objects": "shims.layers_of_old_files()"},
+                },
+                {"only": {"call": "*", "equals": {"groups": 1}}, "name": "shims.without_old_keys($name)"},
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.{DepthwiseConv*,SeparableConv*,Conv*Transpose}",
@@ -276,6 +291,13 @@ TFCOMPAT_activation_by_a_registered_name = {
             """,
             "impact": "fails",
             "fixes": ["fix_activation_by_a_registered_name"],
+            "edits": [
+                {
+                    "only": {"call": "tf.keras.layers.Activation"},
+                    "arguments": {"activation|0": "shims.activation_named($value)"},
+                },
+                {"arguments": {"activation": "shims.activation_named($value)"}},
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.*",
@@ -424,6 +446,12 @@ TFCOMPAT_one_hot_of_a_single_word = {
             """,
             "impact": "results",
             "fixes": ["fix_one_hot_of_a_single_word"],
+            "edits": [
+                {
+                    "only": {"call": "tf.keras.layers.{StringLookup,IntegerLookup,TextVectorization}"},
+                    "name": "shims.Float$member",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.{StringLookup,IntegerLookup,CategoryEncoding}",
@@ -471,6 +499,7 @@ TFCOMPAT_time_distributed_over_any_length = {
             """,
             "impact": "results",
             "fixes": ["fix_time_distributed_over_any_length"],
+            "edits": [{"name": "shims.TimeDistributedOverAnyLength"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.TimeDistributed",
@@ -528,6 +557,7 @@ TFCOMPAT_lstm_input_dropout = {
             """,
             "impact": "results",
             "fixes": ["fix_lstm_input_dropout"],
+            "edits": [{"name": "shims.FreshMask$member"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.{LSTM,GRU}",
@@ -584,19 +614,12 @@ TFCOMPAT_attention_initial_scale = {
                 convolution's.
             """,
             "impact": "results",
-            "edits": {
-                "only": {"call": "*", "omitted": "kernel_initializer"},
-                "defaults": {"kernel_initializer": "OldGlorotUniform()"},
-                "define": """
-                    @tf.keras.utils.register_keras_serializable()
-                    class OldGlorotUniform(tf.keras.initializers.Initializer):
-                        def __call__(self, shape, dtype=None):
-                            return tf.keras.initializers.GlorotUniform()(shape, dtype)
-
-                        def get_config(self):
-                            return {}
-                """,
-            },
+            "edits": [
+                {
+                    "only": {"call": "*", "omitted": "kernel_initializer"},
+                    "defaults": {"kernel_initializer": "shims.OldGlorotUniform()"},
+                }
+            ],
             "fixes": ["fix_attention_initial_scale"],
             "patterns": [
                 {
@@ -656,6 +679,18 @@ TFCOMPAT_basic_lstm_cell = {
             """,
             "impact": "fails",
             "fixes": ["fix_basic_lstm_cell"],
+            "edits": [
+                {
+                    "only": [
+                        {"use": "v1.nn.rnn_cell.BasicLSTMCell"},
+                        {
+                            "call": "v1.nn.rnn_cell.LSTMCell",
+                            "omitted": ["1", "use_peepholes", "cell_clip", "num_proj", "proj_clip"],
+                        },
+                    ],
+                    "name": "shims.V1$member",
+                }
+            ],
             "patterns": [
                 {
                     "use": "v1.nn.rnn_cell.{BasicLSTMCell,LSTMCell}",

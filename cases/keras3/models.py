@@ -44,6 +44,10 @@ TFCOMPAT_tf_op_on_a_symbolic_tensor = {
             "fixes": ["fix_tf_op_on_a_symbolic_tensor"],
             "edits": [
                 {
+                    "only": {"call": "tf.**", "also": [{"use": "tf.keras.Model().layers", "same_program": True}]},
+                    "name": "shims.as_layer($name)",
+                },
+                {
                     "only": {
                         "call": [
                             "tf.{,math.}{square,exp,sqrt,abs,tanh,sigmoid,log}",
@@ -99,29 +103,7 @@ TFCOMPAT_tf_op_on_a_symbolic_tensor = {
                     },
                     "replace": "tf.keras.layers.Lambda(lambda value: $name(value$rest))(${0})",
                 },
-                {
-                    "name": "as_layer($name)",
-                    "define": """
-                        def as_layer(function):
-                            # As Keras 2 did by itself, run a TensorFlow function inside a layer.
-                            def apply(*args, **kwargs):
-                                given = tf.nest.flatten((args, kwargs))
-                                places = [i for i, each in enumerate(given) if isinstance(each, tf.keras.KerasTensor)]
-
-                                class Op(tf.keras.layers.Layer):
-                                    def call(self, tensors):
-                                        found = dict(zip(places, tensors))
-                                        filled = [found.get(i, each) for i, each in enumerate(given)]
-                                        positional, named = tf.nest.pack_sequence_as((args, kwargs), filled)
-                                        return function(*positional, **named)
-
-                                if not places:
-                                    return function(*args, **kwargs)
-                                return Op(autocast=False)([given[i] for i in places])
-
-                            return apply
-                    """,
-                },
+                {"name": "shims.as_layer($name)"},
             ],
             "patterns": [
                 {
@@ -180,6 +162,13 @@ TFCOMPAT_list_of_one_output = {
             """,
             "impact": "results",
             "fixes": ["fix_list_of_one_output"],
+            "edits": [
+                {
+                    "only": {"call": "*", "written": {"inputs|0": "^\\[[^,]*\\]$"}},
+                    "arguments": {"inputs|0": "$value[0]"},
+                },
+                {"arguments": {"outputs|1": "$value[0]"}},
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model",
@@ -371,6 +360,7 @@ TFCOMPAT_positional_python_argument = {
             """,
             "impact": "fails",
             "fixes": ["fix_positional_python_argument"],
+            "edits": [{"name": "shims.by_keyword($name)"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Layer().__call__",
@@ -463,6 +453,7 @@ TFCOMPAT_dtype_in_a_layer_config = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_dtype_in_a_layer_config"],
+            "edits": [{"replace": "shims.dtype_name($this)"}],
             "patterns": [
                 {
                     "key": "dtype",

@@ -72,6 +72,7 @@ TFCOMPAT_symbolic_shape_equals_a_list = {
             """,
             "impact": "results",
             "fixes": ["fix_symbolic_shape_equals_a_list"],
+            "edits": [{"arguments": {"*": "list($value)"}}],
             "patterns": [
                 {
                     "call": [

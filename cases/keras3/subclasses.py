@@ -89,6 +89,10 @@ TFCOMPAT_training_among_keyword_arguments = {
             """,
             "impact": "results",
             "fixes": ["fix_training_among_keyword_arguments"],
+            "edits": [
+                {"only": {"key": "training"}, "replace": "training", "drop": ["0"], "parameter": "training=None"},
+                {"only": {"key": "mask"}, "replace": "mask", "drop": ["0"], "parameter": "mask=None"},
+            ],
             "patterns": [
                 {
                     "key": ["training", "mask"],
@@ -150,6 +154,10 @@ TFCOMPAT_positional_argument_to_layer_init = {
             """,
             "impact": "fails",
             "fixes": ["fix_positional_argument_to_layer_init"],
+            "edits": [
+                {"only": {"call": "*", "passes": {"0": "tf.keras.layers.Layer()"}}, "drop": "0"},
+                {"only": {"call": "tf.keras.layers.Layer"}, "keywords": ["trainable", "name", "dtype"]},
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Layer",
@@ -221,6 +229,14 @@ TFCOMPAT_saving_a_model_that_was_never_called = {
             """,
             "impact": "fails",
             "fixes": ["fix_saving_a_model_that_was_never_called"],
+            "edits": [
+                {"name": "shims.marked_built($owner).$member"},
+                {
+                    "at": {"call": "tf.keras.Model().{save,load}_weights"},
+                    "when": "needed",
+                    "name": "shims.marked_built($owner).$member",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().{save_weights,load_weights}",
@@ -299,6 +315,7 @@ TFCOMPAT_module_in_a_sequential_model = {
             """,
             "impact": "fails",
             "fixes": ["fix_module_in_a_sequential_model"],
+            "edits": [{"at": {"call": "tf.Module"}, "when": "needed", "replace": "shims.ModuleAsLayer($this)"}],
             "patterns": [
                 {
                     "call": ["tf.keras.Sequential", "tf.keras.Sequential().add"],
@@ -411,6 +428,7 @@ TFCOMPAT_replacing_a_kernel = {
             "cause": "In Keras 3, kernel is a property without a setter, which adds the LoRA update to _kernel.",
             "impact": "fails",
             "fixes": ["fix_replacing_a_kernel"],
+            "edits": [{"when": "needed", "replace": "$owner.$member.assign($value)"}],
             "patterns": [
                 {
                     "set": [
@@ -539,6 +557,7 @@ TFCOMPAT_replacing_the_step_counter = {
             """,
             "impact": "fails",
             "fixes": ["fix_replacing_the_step_counter"],
+            "edits": [{"when": "needed", "replace": "$owner.iterations.assign($value)"}],
             "patterns": [
                 {
                     "set": ["tf.keras.optimizers.Optimizer().iterations", "tf.optimizers.*().iterations"],

@@ -156,6 +156,7 @@ TFCOMPAT_model_called_with_a_dict = {
             """,
             "impact": "results",
             "fixes": ["fix_model_called_with_a_dict"],
+            "edits": [{"when": "needed", "arguments": {"0": "tf.nest.flatten($value)"}}],
         },
         {
             "release": "2.16",

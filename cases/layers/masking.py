@@ -54,6 +54,12 @@ TFCOMPAT_mask_after_a_merge = {
             """,
             "impact": "results",
             "fixes": ["fix_mask_after_a_merge"],
+            "edits": [
+                {
+                    "only": {"call": "tf.keras.layers.{Add,Average,Subtract,Maximum,Minimum,Multiply}"},
+                    "name": "shims.MaskedByAny$member",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.{Add,add,Average,Subtract,Maximum,Minimum}",
@@ -134,6 +140,12 @@ TFCOMPAT_mask_after_adding_positions = {
             """,
             "impact": "results",
             "fixes": ["fix_mask_after_adding_positions"],
+            "edits": [
+                {
+                    "only": {"call": "tf.keras.layers.{Add,Average,Subtract,Maximum,Minimum,Multiply}"},
+                    "name": "shims.MaskedByAny$member",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.{Add,add,Average,Subtract,Maximum,Minimum}",
@@ -196,6 +208,12 @@ TFCOMPAT_multiply_of_masked_steps = {
             """,
             "impact": "results",
             "fixes": ["fix_multiply_of_masked_steps"],
+            "edits": [
+                {
+                    "only": {"call": "tf.keras.layers.{Add,Average,Subtract,Maximum,Minimum,Multiply}"},
+                    "name": "shims.MaskedByAny$member",
+                }
+            ],
             "patterns": [
                 {
                     "also": {"call": "tf.keras.layers.Masking"},
@@ -319,6 +337,7 @@ TFCOMPAT_softmax_of_a_fully_masked_row = {
             """,
             "impact": "results",
             "fixes": ["fix_softmax_of_a_fully_masked_row"],
+            "edits": [{"at": {"call": "tf.keras.layers.Softmax"}, "name": "shims.SoftmaxWithoutZeros"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Softmax().__call__",

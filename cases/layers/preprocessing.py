@@ -88,6 +88,7 @@ TFCOMPAT_multi_hot_dtype = {
             """,
             "impact": "results",
             "fixes": ["fix_multi_hot_dtype"],
+            "edits": [{"name": "shims.Float$member"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.{StringLookup,IntegerLookup,TextVectorization}",
@@ -135,6 +136,7 @@ TFCOMPAT_discretization_dtype = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_discretization_dtype"],
+            "edits": [{"when": "needed", "name": "shims.Int64Discretization"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Discretization",
@@ -179,6 +181,7 @@ TFCOMPAT_resizing_integer_images = {
             """,
             "impact": "results",
             "fixes": ["fix_resizing_integer_images"],
+            "edits": [{"name": "shims.ResizingToFloats"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Resizing",

@@ -82,7 +82,7 @@ TFCOMPAT_lstm_default_gate = {
             """,
             "impact": "results",
             "fixes": ["fix_lstm_default_gate"],
-            "edits": [{"arguments": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}}],
+            "edits": [{"defaults": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.LSTM",
@@ -131,7 +131,7 @@ TFCOMPAT_gru_and_cells_default_gate = {
             """,
             "impact": "results",
             "fixes": ["fix_gru_and_cells_default_gate"],
-            "edits": [{"arguments": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}}],
+            "edits": [{"defaults": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.{GRU,GRUCell,LSTMCell}",
@@ -178,7 +178,7 @@ TFCOMPAT_conv_lstm_default_gate = {
             """,
             "impact": "results",
             "fixes": ["fix_conv_lstm_default_gate"],
-            "edits": [{"arguments": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}}],
+            "edits": [{"defaults": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.ConvLSTM{1D,2D,3D}",
@@ -219,6 +219,16 @@ TFCOMPAT_compat_v1_keeps_the_old_gate = {
             """,
             "impact": "results",
             "fixes": ["fix_compat_v1_keeps_the_old_gate"],
+            "edits": [
+                {
+                    "only": {"call": "*.{GRU,GRUCell}"},
+                    "defaults": {
+                        "recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)",
+                        "reset_after": "False",
+                    },
+                },
+                {"defaults": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}},
+            ],
             "patterns": [
                 {
                     "call": "tf.compat.v1.keras.layers.{LSTM,GRU,LSTMCell,GRUCell}",

@@ -33,6 +33,13 @@ TFCOMPAT_frozen_batch_norm = {
             """,
             "impact": "results",
             "fixes": ["fix_frozen_batch_norm"],
+            "edits": [
+                {
+                    "at": {"call": "tf.keras.layers.BatchNormalization"},
+                    "needs_keras_2": True,
+                    "name": "tf.compat.v1.keras.layers.BatchNormalization",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.BatchNormalization",
@@ -85,6 +92,14 @@ TFCOMPAT_batch_norm_moving_variance = {
             """,
             "impact": "results",
             "fixes": ["fix_batch_norm_moving_variance"],
+            "edits": [
+                {"name": "shims.UnbiasedBatchNormalization"},
+                {
+                    "at": {"call": "tf.keras.layers.BatchNormalization"},
+                    "when": "needed",
+                    "name": "shims.UnbiasedBatchNormalization",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.BatchNormalization",
@@ -162,6 +177,7 @@ TFCOMPAT_batch_norm_with_a_mask = {
             """,
             "impact": "results",
             "fixes": ["fix_batch_norm_with_a_mask"],
+            "edits": [{"name": "shims.UnmaskedBatchNormalization"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.BatchNormalization",
@@ -294,6 +310,17 @@ TFCOMPAT_training_flag_reaches_the_next_layer = {
             """,
             "impact": "results",
             "fixes": ["fix_training_flag_reaches_the_next_layer"],
+            "edits": [
+                {
+                    "at": {
+                        "call": "tf.keras.layers.{*Dropout*,Gaussian*,BatchNormalization}().__call__",
+                        "omitted": "training|1",
+                        "inside": "def call",
+                    },
+                    "defaults": {"training": "training"},
+                    "parameter": "training=None",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Layer().__call__",
@@ -380,6 +407,7 @@ TFCOMPAT_seeded_dropout_mask = {
             """,
             "impact": "results",
             "fixes": ["fix_seeded_dropout_mask"],
+            "edits": [{"name": "shims.StatefulDropout"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Dropout",

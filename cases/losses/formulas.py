@@ -65,6 +65,7 @@ TFCOMPAT_cosine_proximity_sign = {
             """,
             "impact": "fails",
             "fixes": ["fix_cosine_proximity_sign_renamed"],
+            "edits": [{"name": "shims.cosine_proximity"}],
         },
     ],
 }
@@ -94,6 +95,10 @@ TFCOMPAT_cosine_similarity_sign = {
             """,
             "impact": "results",
             "fixes": ["fix_cosine_similarity_sign"],
+            "edits": [
+                {"only": {"call": "*.CosineSimilarity"}, "name": "shims.PositiveCosineSimilarity"},
+                {"only": {"use": "*.cosine_similarity"}, "name": "shims.cosine_proximity"},
+            ],
             "patterns": [
                 {
                     "use": "tf.keras.losses.{CosineSimilarity,cosine_similarity}",
@@ -196,6 +201,13 @@ TFCOMPAT_crossentropy_of_a_certain_mistake = {
             """,
             "impact": "results",
             "fixes": ["fix_crossentropy_of_a_certain_mistake"],
+            "edits": [
+                {
+                    "only": {"call": "tf.keras.losses.*", "omitted": ["2", "label_smoothing", "axis"]},
+                    "when": "needed",
+                    "name": "shims.capped_binary_crossentropy",
+                }
+            ],
         },
     ],
 }
@@ -228,6 +240,13 @@ TFCOMPAT_crossentropy_finds_the_logits = {
             """,
             "impact": "results",
             "fixes": ["fix_crossentropy_finds_the_logits"],
+            "edits": [
+                {
+                    "only": {"call": "*.*_crossentropy"},
+                    "when": "needed",
+                    "arguments": {"y_pred|output|1": "tf.identity($value)"},
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.losses.{*Crossentropy,*_crossentropy}",
@@ -279,6 +298,7 @@ TFCOMPAT_from_logits_after_a_sigmoid = {
             """,
             "impact": "results",
             "fixes": ["fix_from_logits_after_a_sigmoid"],
+            "edits": [{"at": {"call": "tf.keras.activations.sigmoid"}, "when": "needed", "name": "tf.sigmoid"}],
             "patterns": [
                 {
                     "call": "tf.keras.losses.{BinaryCrossentropy,binary_crossentropy}",

@@ -133,6 +133,16 @@ TFCOMPAT_add_loss_on_a_functional_model = {
             """,
             "impact": "fails",
             "fixes": ["fix_add_loss_on_a_functional_model"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "*",
+                        "but_not": {"written": {"0": "^lambda"}},
+                        "unless": {"call": "tf.keras.Sequential().add_loss"},
+                    },
+                    "replace": "shims.add_symbolic_loss($owner, ${0})",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().add_loss",

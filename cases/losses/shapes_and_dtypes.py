@@ -26,6 +26,7 @@ TFCOMPAT_loss_function_with_flat_labels = {
             """,
             "impact": "results",
             "fixes": ["fix_loss_function_with_flat_labels"],
+            "edits": [{"when": "needed", "name": "shims.broadcasting($name)"}],
             "patterns": [
                 {
                     "call": "tf.keras.losses.{mse,mae,mean_squared_error,mean_absolute_error,huber}",
@@ -65,6 +66,7 @@ TFCOMPAT_loss_object_with_flat_labels = {
             """,
             "impact": "results",
             "fixes": ["fix_loss_object_with_flat_labels"],
+            "edits": [{"when": "needed", "name": "shims.broadcasting($name)"}],
             "patterns": [
                 {
                     "call": "tf.keras.losses.{MeanSquaredError,MeanAbsoluteError}().__call__",
@@ -111,6 +113,10 @@ TFCOMPAT_integer_labels_in_a_custom_loss = {
             """,
             "impact": "fails",
             "fixes": ["fix_integer_labels_in_a_custom_loss"],
+            "edits": [
+                {"only": {"call": "tf.gather*"}, "arguments": {"indices|1": "tf.cast($value, tf.int64)"}},
+                {"arguments": {"indices|labels|0": "tf.cast($value, tf.int64)"}},
+            ],
             "patterns": [
                 {
                     "call": ["tf.{gather,gather_nd,one_hot}", "tf.nn.sparse_softmax_cross_entropy_with_logits"],
@@ -161,6 +167,7 @@ TFCOMPAT_float64_loss = {
             """,
             "impact": "results",
             "fixes": ["fix_float64_loss"],
+            "edits": [{"when": "needed", "defaults": {"dtype": '"float64"'}}],
             "patterns": [
                 {
                     "call": "tf.keras.losses.{Mean*,*Crossentropy,Huber}",
@@ -201,15 +208,7 @@ TFCOMPAT_huber_last_axis = {
             """,
             "impact": "results",
             "fixes": ["fix_huber_last_axis"],
-            "edits": {
-                "name": "ElementwiseHuber",
-                "define": """
-                    class ElementwiseHuber(tf.keras.losses.Huber):
-                        # As up to TensorFlow 2.1, the last axis is not averaged.
-                        def call(self, y_true, y_pred):
-                            return super().call(tf.expand_dims(y_true, -1), tf.expand_dims(y_pred, -1))
-                """,
-            },
+            "edits": [{"name": "shims.ElementwiseHuber"}],
             "patterns": [
                 {
                     "call": "tf.keras.losses.Huber",

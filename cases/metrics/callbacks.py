@@ -56,16 +56,7 @@ TFCOMPAT_best_weights_without_an_early_stop = {
             """,
             "impact": "results",
             "fixes": ["fix_best_weights_without_an_early_stop"],
-            "edits": {
-                "name": "RestoreOnlyOnStop",
-                "define": """
-                    class RestoreOnlyOnStop(tf.keras.callbacks.EarlyStopping):
-                        # As up to TensorFlow 2.15, a run that is not stopped keeps its last weights.
-                        def on_train_end(self, logs=None):
-                            if self.stopped_epoch:
-                                super().on_train_end(logs)
-                """,
-            },
+            "edits": [{"name": "shims.RestoreOnlyOnStop"}],
             "patterns": [
                 {
                     "call": "tf.keras.callbacks.EarlyStopping",
@@ -132,6 +123,10 @@ TFCOMPAT_early_stopping_direction = {
             """,
             "impact": "results",
             "fixes": ["fix_early_stopping_direction"],
+            "edits": [
+                {"only": {"call": "*", "written": {"monitor|0": "acc"}}, "defaults": {"mode|4": '"max"'}},
+                {"defaults": {"mode|4": '"min"'}},
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.callbacks.EarlyStopping",
@@ -216,6 +211,7 @@ TFCOMPAT_early_stopping_baseline = {
             """,
             "impact": "results",
             "fixes": ["fix_early_stopping_baseline"],
+            "edits": [{"name": "shims.StopBelowBaseline"}],
             "patterns": [
                 {
                     "call": "tf.keras.callbacks.EarlyStopping",
@@ -267,7 +263,17 @@ TFCOMPAT_learning_rate_log_key = {
             """,
             "impact": "results",
             "fixes": ["fix_learning_rate_log_key_callback"],
-            "edits": [{"name": '"learning_rate"'}],
+            "edits": [
+                {"name": '"learning_rate"', "only": {"key": "lr"}},
+                {
+                    "at": {
+                        "call": "tf.keras.callbacks.{ReduceLROnPlateau,LearningRateScheduler}",
+                        "unless": {"key": "learning_rate", "same_program": True},
+                    },
+                    "when": "needed",
+                    "name": "shims.LoggingLr$member",
+                },
+            ],
             "patterns": [
                 {
                     "key": "lr",

@@ -35,6 +35,17 @@ TFCOMPAT_accuracy_log_key = {
             """,
             "impact": "results",
             "fixes": ["fix_accuracy_log_key"],
+            "edits": [
+                {
+                    "at": {
+                        "call": "*.compile",
+                        "given": "metrics|2",
+                        "unless": {"key": ["accuracy", "val_accuracy"], "same_program": True},
+                    },
+                    "when": "possible",
+                    "literals": {"metrics|2": {"accuracy": '"acc"'}},
+                }
+            ],
             "patterns": [
                 {
                     "key": ["acc", "val_acc"],
@@ -100,6 +111,20 @@ TFCOMPAT_abbreviated_metric_log_keys = {
             """,
             "impact": "results",
             "fixes": ["fix_abbreviated_metric_log_keys"],
+            "edits": [
+                {
+                    "at": {"call": "*.compile", "given": "metrics|2"},
+                    "when": "possible",
+                    "literals": {
+                        "metrics|2": {
+                            "mae": '"mean_absolute_error"',
+                            "mse": '"mean_squared_error"',
+                            "mape": '"mean_absolute_percentage_error"',
+                            "msle": '"mean_squared_logarithmic_error"',
+                        }
+                    },
+                }
+            ],
             "patterns": [
                 {
                     "key": [
@@ -173,6 +198,7 @@ TFCOMPAT_metrics_names = {
             """,
             "impact": "results",
             "fixes": ["fix_metrics_names"],
+            "edits": [{"replace": "shims.names_of_results($owner)"}],
             "patterns": [
                 {
                     "use": "*.metrics_names",
@@ -216,6 +242,17 @@ TFCOMPAT_accuracy_of_multilabel_outputs = {
             """,
             "impact": "results",
             "fixes": ["fix_accuracy_of_multilabel_outputs"],
+            "edits": [
+                {
+                    "only": {"call": "*", "written": {"loss|1": "^'"}},
+                    "literals": {
+                        "metrics|2": {
+                            "acc": 'tf.keras.metrics.BinaryAccuracy("acc")',
+                            "accuracy": 'tf.keras.metrics.BinaryAccuracy("acc")',
+                        }
+                    },
+                }
+            ],
             "patterns": [
                 {
                     "call": "*.compile",
@@ -274,6 +311,7 @@ TFCOMPAT_loss_in_batch_logs = {
             """,
             "impact": "results",
             "fixes": ["fix_loss_in_batch_logs"],
+            "edits": [{"when": "needed", "needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "key": "loss",

@@ -27,6 +27,7 @@ TFCOMPAT_binary_accuracy_axis = {
             """,
             "impact": "results",
             "fixes": ["fix_binary_accuracy_axis"],
+            "edits": [{"name": "shims.mean_binary_accuracy"}],
             "patterns": [
                 {
                     "call": "tf.keras.metrics.binary_accuracy",

@@ -56,6 +56,7 @@ TFCOMPAT_pairwise_squared_error = {
             """,
             "impact": "results",
             "fixes": ["fix_pairwise_squared_error"],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "call": "v1.losses.mean_pairwise_squared_error",

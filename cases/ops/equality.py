@@ -27,6 +27,13 @@ TFCOMPAT_variable_in_list = {
             """,
             "impact": "results",
             "fixes": ["fix_variable_in_list"],
+            "edits": [
+                {
+                    "at": {"call": ["tf.Variable", "v1.get_variable"]},
+                    "when": "needed",
+                    "define": "tf.compat.v1.disable_tensor_equality()",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.Variable().__eq__",
@@ -79,6 +86,7 @@ TFCOMPAT_variable_as_dict_key = {
             """,
             "impact": "fails",
             "fixes": ["fix_variable_as_dict_key"],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}, {"when": "needed", "switch": "1.x"}],
             "patterns": [
                 {
                     "call": "tf.Variable().__hash__",

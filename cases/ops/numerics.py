@@ -124,6 +124,7 @@ TFCOMPAT_cholesky_failure = {
             """,
             "impact": "results",
             "fixes": ["fix_cholesky_failure"],
+            "edits": [{"replace": 'tf.debugging.check_numerics($this, "Cholesky decomposition was not successful")'}],
             "patterns": [
                 {
                     "call": ["tf.linalg.cholesky", "v1.cholesky"],

@@ -24,6 +24,7 @@ TFCOMPAT_where_vector_condition = {
             """,
             "impact": "results",
             "fixes": ["fix_where_vector_condition"],
+            "edits": [{"when": "possible", "name": "tf.compat.v1.where"}],
             "patterns": [
                 {
                     "call": "tf.where",

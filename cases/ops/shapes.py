@@ -62,6 +62,7 @@ TFCOMPAT_unknown_dimension_is_none = {
             """,
             "impact": "results",
             "fixes": ["fix_unknown_dimension_is_none"],
+            "edits": [{"when": "needed", "define": "tf.compat.v1.disable_v2_tensorshape()"}],
             "patterns": [
                 {
                     "call": ["*.shape[].__is__", "*.get_shape()[].__is__", "tf.TensorShape()[].__is__"],

@@ -261,6 +261,17 @@ TFCOMPAT_variable_as_learning_rate = {
             """,
             "impact": "results",
             "fixes": ["fix_variable_as_learning_rate"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                },
+                {"arguments": {"learning_rate|0": "lambda: $value"}},
+            ],
         },
         {
             "release": "2.16",
@@ -272,6 +283,7 @@ TFCOMPAT_variable_as_learning_rate = {
             """,
             "impact": "fails",
             "fixes": ["fix_variable_as_learning_rate", "fix_variable_as_learning_rate_float"],
+            "edits": [{"arguments": {"learning_rate|0": "float($value)"}}],
         },
     ],
 }
@@ -332,6 +344,16 @@ TFCOMPAT_function_as_learning_rate = {
             """,
             "impact": "results",
             "fixes": ["fix_function_as_learning_rate"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                }
+            ],
         },
         {
             "release": "2.16",
@@ -344,6 +366,7 @@ TFCOMPAT_function_as_learning_rate = {
             """,
             "impact": "results",
             "fixes": ["fix_function_as_learning_rate_constant"],
+            "edits": [{"arguments": {"learning_rate|0": "float($value())"}}],
         },
     ],
 }
@@ -377,9 +400,21 @@ TFCOMPAT_schedule_behind_learning_rate = {
             """,
             "impact": "fails",
             "fixes": ["fix_schedule_behind_learning_rate"],
+            "edits": [
+                {
+                    "at": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                        "unless": {"use": "tf.keras.optimizers.Optimizer", "same_program": True},
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                }
+            ],
             "patterns": [
                 {
                     "call": ["tf.keras.optimizers.Optimizer().{lr,learning_rate}", "*.optimizer.{lr,learning_rate}"],
+                    "unless": {"call": "tf.keras.optimizers.legacy.*", "same_program": True},
                     "confidence": "high",
                     "match": ["opt = keras.optimizers.SGD(0.1)\nopt.learning_rate(step)"],
                     "no_match": ["opt = keras.optimizers.SGD(0.1)\nfloat(opt.learning_rate)"],

@@ -43,6 +43,17 @@ TFCOMPAT_optimizer_second_variable_set = {
             """,
             "impact": "fails",
             "fixes": ["fix_optimizer_second_variable_set"],
+            "edits": [
+                {
+                    "at": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                        "unless": {"use": "tf.keras.optimizers.Optimizer", "same_program": True},
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                }
+            ],
         },
         {
             "release": "2.16",
@@ -133,17 +144,7 @@ TFCOMPAT_minimize = {
             "title": "A Keras optimizer has no minimize method any more",
             "cause": "Keras 3's BaseOptimizer only applies gradients. It does not compute them.",
             "impact": "fails",
-            "edits": {
-                "replace": "minimize($owner, ${loss|0}$rest)",
-                "define": """
-                    def minimize(optimizer, loss, var_list, tape=None):
-                        if callable(loss):
-                            with tf.GradientTape() as tape:
-                                loss = loss()
-                        var_list = var_list() if callable(var_list) else var_list
-                        return optimizer.apply_gradients(zip(tape.gradient(loss, var_list), var_list))
-                """,
-            },
+            "edits": [{"replace": "shims.minimize_with($owner, ${loss|0}$rest)"}],
             "fixes": ["fix_minimize"],
             "patterns": [
                 {
@@ -196,6 +197,17 @@ TFCOMPAT_optimizer_state_order = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_optimizer_state_order_legacy"],
+            "edits": [
+                {
+                    "at": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                        "unless": {"use": "tf.keras.optimizers.Optimizer", "same_program": True},
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.optimizers.Optimizer().variables",
@@ -275,12 +287,24 @@ TFCOMPAT_momentum_changed_while_training = {
             """,
             "impact": "results",
             "fixes": ["fix_momentum_changed_while_training"],
+            "edits": [
+                {
+                    "at": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                        "unless": {"use": "tf.keras.optimizers.Optimizer", "same_program": True},
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                }
+            ],
             "patterns": [
                 {
                     "set": [
                         "tf.keras.optimizers.Optimizer().{momentum,beta_1,beta_2,rho}",
                         "*.optimizer.{momentum,beta_1,beta_2,rho}",
                     ],
+                    "unless": {"call": "tf.keras.optimizers.legacy.*", "same_program": True},
                     "confidence": "medium",
                     "match": ["opt = keras.optimizers.SGD(0.1)\nopt.momentum = 0.5"],
                     "no_match": ["opt = keras.optimizers.SGD(0.1)\nopt.learning_rate = 0.5"],
@@ -362,6 +386,15 @@ TFCOMPAT_compile_with_v1_optimizer = {
             "cause": "Keras 2's optimizers.get wraps them in TFOptimizer. Keras 3's accepts only its own optimizers.",
             "impact": "fails",
             "fixes": ["fix_compile_with_v1_optimizer"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "*",
+                        "passes": {"optimizer|0": "v1.train.{GradientDescent,Momentum,Adam}Optimizer()"},
+                    },
+                    "arguments": {"optimizer|0": "shims.keras_optimizer($value)"},
+                }
+            ],
             "patterns": [
                 {
                     "call": "*.compile",

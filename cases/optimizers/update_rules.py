@@ -38,6 +38,17 @@ TFCOMPAT_rmsprop_epsilon = {
             """,
             "impact": "results",
             "fixes": ["fix_rmsprop_epsilon"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                },
+                {"only": {"call": "*", "omitted": "epsilon|3"}, "defaults": {"epsilon": "1e-14"}},
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.optimizers.RMSprop",
@@ -86,6 +97,16 @@ TFCOMPAT_nadam_momentum_schedule = {
             """,
             "impact": "results",
             "fixes": ["fix_nadam_momentum_schedule"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.optimizers.Nadam",
@@ -122,6 +143,16 @@ TFCOMPAT_momentum_moves_unused_rows = {
             """,
             "impact": "results",
             "fixes": ["fix_momentum_moves_unused_rows"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.optimizers.SGD",
@@ -171,6 +202,16 @@ TFCOMPAT_ftrl_zeroes_unused_rows = {
             """,
             "impact": "results",
             "fixes": ["fix_ftrl_zeroes_unused_rows"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.optimizers.Ftrl",
@@ -248,6 +289,21 @@ TFCOMPAT_repeated_sparse_indices = {
             """,
             "impact": "results",
             "fixes": ["fix_repeated_sparse_indices_under_fit", "fix_repeated_sparse_indices"],
+            "edits": [
+                {
+                    "at": {
+                        "call": "tf.keras.Model().compile",
+                        "also": {"call": "tf.keras.layers.Embedding", "same_program": True},
+                    },
+                    "when": "needed",
+                    "arguments": {"optimizer|0": "shims.summing_rows($value)"},
+                },
+                {
+                    "at": {"call": "*.apply_gradients"},
+                    "when": "needed",
+                    "arguments": {"grads_and_vars|0": "list(shims.rows_summed($value))"},
+                },
+            ],
             "patterns": [
                 {
                     "call": ["tf.keras.layers.Embedding", "tf.nn.embedding_lookup", "tf.IndexedSlices"],
@@ -306,6 +362,12 @@ TFCOMPAT_clipping_in_apply_gradients = {
             """,
             "impact": "results",
             "fixes": ["fix_clipping_in_apply_gradients"],
+            "edits": [
+                {
+                    "only": {"call": "*", "unless": {"call": "*.{compile,minimize}", "same_program": True}},
+                    "drop": ["clipnorm", "clipvalue"],
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,AdamW,Adamax,Nadam,Ftrl}",
@@ -371,6 +433,12 @@ TFCOMPAT_clipnorm_with_clipvalue = {
             """,
             "impact": "results",
             "fixes": ["fix_clipnorm_with_clipvalue_neither"],
+            "edits": [
+                {
+                    "only": {"call": "*", "unless": {"call": "*.{compile,minimize}", "same_program": True}},
+                    "drop": ["clipnorm", "clipvalue"],
+                }
+            ],
         },
         {
             "release": "2.11",

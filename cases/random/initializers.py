@@ -110,6 +110,15 @@ TFCOMPAT_seeded_initializer_values = {
             """,
             "impact": "results",
             "fixes": ["fix_seeded_initializer_values"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "tf.keras.initializers.{RandomNormal,RandomUniform,TruncatedNormal,VarianceScaling,Orthogonal,glorot_*,he_*,lecun_*}"
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.compat.v1.keras.initializers.$member",
+                }
+            ],
         },
     ],
 }
@@ -403,6 +412,7 @@ TFCOMPAT_constant_initializer_short_list = {
             """,
             "impact": "fails",
             "fixes": ["fix_constant_initializer_short_list"],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "call": "tf.constant_initializer",
@@ -443,6 +453,7 @@ TFCOMPAT_keras_constant_flat_list = {
             """,
             "impact": "fails",
             "fixes": ["fix_keras_constant_flat_list"],
+            "edits": [{"replace": "shims.shaped_constant(${value|0})"}],
             "patterns": [
                 {
                     "call": "tf.keras.initializers.Constant",

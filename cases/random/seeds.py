@@ -240,6 +240,7 @@ TFCOMPAT_random_ops_in_two_conds = {
             """,
             "impact": "results",
             "fixes": ["fix_random_ops_in_two_conds"],
+            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()"}],
             "patterns": [
                 {
                     "call": [

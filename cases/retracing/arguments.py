@@ -74,6 +74,7 @@ TFCOMPAT_relaxed_shapes_second_call = {
             """,
             "impact": "results",
             "fixes": ["fix_relaxed_shapes_second_call"],
+            "edits": [{"when": "needed", "drop": ["experimental_relax_shapes", "reduce_retracing"]}],
             "patterns": [
                 {
                     "call": "tf.function",
@@ -155,6 +156,7 @@ TFCOMPAT_numpy_scalar_argument = {
             """,
             "impact": "fails",
             "fixes": ["fix_numpy_scalar_argument"],
+            "edits": [{"at": {"call": "tf.function().__call__"}, "arguments": {"*": "shims.python_scalar($value)"}}],
             "patterns": [
                 {
                     "call": "tf.function().__call__",
@@ -200,6 +202,7 @@ TFCOMPAT_keras_weight_argument = {
             """,
             "impact": "fails",
             "fixes": ["fix_keras_weight_argument"],
+            "edits": [{"arguments": {"*": "shims.tf_variables($value)"}}],
             "patterns": [
                 {
                     "call": "tf.function().__call__",

@@ -25,6 +25,7 @@ TFCOMPAT_repeated_variable_name = {
             "impact": "saved-files",
             "fixes": ["fix_repeated_variable_name"],
             "finds_fix": "The scan sees that each name is a literal, but not that they differ.",
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "call": "tf.Variable",
@@ -83,6 +84,7 @@ TFCOMPAT_name_scope_entered_twice = {
             "impact": "saved-files",
             "fixes": ["fix_name_scope_entered_twice"],
             "finds_fix": "The scan sees that each name is a literal, but not that they differ.",
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "call": ["tf.name_scope", "v1.name_scope"],
@@ -173,10 +175,12 @@ TFCOMPAT_variable_named_inside_loop = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_variable_named_inside_loop"],
+            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()"}],
             "patterns": [
                 {
                     "call": "tf.Variable",
                     "inside": "fn tf.while_loop",
+                    "unless": {"call": "v1.{disable_v2_behavior,disable_control_flow_v2}", "same_program": True},
                     "confidence": "medium",
                     "match": ["tf.while_loop(more, lambda x: x + tf.Variable(one), [x])"],
                     "no_match": ["w = tf.Variable(one)\ntf.while_loop(more, lambda x: x + w, [x])"],
@@ -260,6 +264,7 @@ TFCOMPAT_name_scope_around_sequential_build = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_name_scope_around_sequential_build_prefix"],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "call": "tf.keras.Sequential().build",
@@ -286,7 +291,7 @@ TFCOMPAT_name_scope_around_sequential_build = {
             """,
             "patterns": [
                 {
-                    "use": "tf.keras.Sequential().{weights,variables,trainable_weights,trainable_variables}[].name",
+                    "use": "tf.keras.Sequential().{weights,variables,trainable_weights,trainable_variables}[].{name,path}",
                     "confidence": "medium",
                     "match": ["[w.name for w in keras.Sequential(parts).weights]"],
                     "no_match": ["[w.path for w in keras.Sequential(parts).weights]"],
@@ -491,7 +496,7 @@ TFCOMPAT_nested_sequential_weight_name = {
                     "call": "tf.keras.Sequential",
                     "stored_on": "tf.keras.layers.Layer()",
                     "also": {
-                        "use": "*.{weights,variables,trainable_weights,trainable_variables}[].name",
+                        "use": "*.{weights,variables,trainable_weights,trainable_variables}[].{name,path}",
                         "same_program": True,
                     },
                     "confidence": "low",

@@ -33,6 +33,13 @@ TFCOMPAT_value_read_before_assign = {
             """,
             "impact": "results",
             "fixes": ["fix_value_read_before_assign"],
+            "edits": [
+                {
+                    "at": {"call": "v1.{get_variable,Variable}"},
+                    "when": "needed",
+                    "define": "tf.compat.v1.disable_resource_variables()",
+                }
+            ],
             "patterns": [{"unseen": "It depends on the order in which a read, an assignment and a use run."}],
         }
     ],
@@ -66,6 +73,7 @@ TFCOMPAT_variable_fetched_by_name = {
             """,
             "impact": "results",
             "fixes": ["fix_variable_fetched_by_name"],
+            "edits": [{"define": "tf.compat.v1.disable_resource_variables()"}],
             "patterns": [
                 {
                     "call": "*.get_tensor_by_name",
@@ -106,6 +114,7 @@ TFCOMPAT_assign_changes_shape = {
             """,
             "impact": "fails",
             "fixes": ["fix_assign_changes_shape"],
+            "edits": [{"define": "tf.compat.v1.disable_resource_variables()"}],
             "patterns": [
                 {
                     "call": "v1.assign",
@@ -151,6 +160,12 @@ TFCOMPAT_initialized_value = {
             """,
             "impact": "fails",
             "fixes": ["fix_initialized_value"],
+            "edits": [
+                {
+                    "only": {"call": "*", "also": {"call": "v1.{get_variable,Variable}"}},
+                    "define": "tf.compat.v1.disable_resource_variables()",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.Variable().initialized_value",

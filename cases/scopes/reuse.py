@@ -171,6 +171,7 @@ TFCOMPAT_reuse_flag_of_new_scope = {
             """,
             "impact": "results",
             "fixes": ["fix_reuse_flag_of_new_scope"],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "call": "v1.{get_variable_scope,variable_scope}().reuse.__bool__",

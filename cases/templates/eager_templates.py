@@ -35,6 +35,7 @@ TFCOMPAT_variables_order = {
             """,
             "impact": "results",
             "fixes": ["fix_variables_order"],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "use": "v1.make_template().{variables,trainable_variables,weights,trainable_weights}",
@@ -84,6 +85,7 @@ TFCOMPAT_plain_variable_listed = {
             """,
             "impact": "results",
             "fixes": ["fix_plain_variable_listed"],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "call": "tf.Variable",
@@ -165,6 +167,7 @@ TFCOMPAT_local_variable_counted_as_global = {
             """,
             "impact": "results",
             "fixes": ["fix_local_variable_counted_as_global"],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "use": "v1.make_template().local_variables",
@@ -201,6 +204,7 @@ TFCOMPAT_unique_name = {
             """,
             "impact": "fails",
             "fixes": ["fix_unique_name"],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "call": "v1.make_template",

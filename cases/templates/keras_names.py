@@ -35,7 +35,7 @@ TFCOMPAT_keras_layer_in_template = {
                     "call": "tf.keras.layers.Layer().__call__",
                     "inside": "fn v1.make_template",
                     "also": {
-                        "use": "tf.keras.layers.Layer().{,trainable_}{weights,variables}[].name",
+                        "use": "tf.keras.layers.Layer().{,trainable_}{weights,variables}[].{name,path}",
                         "same_program": True,
                     },
                     "confidence": "low",
@@ -265,6 +265,7 @@ TFCOMPAT_layer_renamed_through_private_name = {
             """,
             "impact": "results",
             "fixes": ["fix_layer_renamed_through_private_name"],
+            "edits": [{"name": "$owner.name"}],
             "patterns": [
                 {
                     "set": "tf.keras.layers.Layer()._name",
@@ -507,6 +508,12 @@ TFCOMPAT_default_model_name = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_default_model_name"],
+            "edits": [
+                {
+                    "at": {"call": "tf.keras.Model", "given": "outputs|1", "omitted": "name|2"},
+                    "defaults": {"name": 'shims.numbered("model")'},
+                }
+            ],
             "patterns": [
                 {
                     "call": "*.get_layer",
@@ -594,6 +601,12 @@ TFCOMPAT_default_name_of_acronym = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_default_name_of_acronym"],
+            "edits": [
+                {
+                    "at": {"call": "tf.keras.layers.ConvLSTM2D", "omitted": "name"},
+                    "defaults": {"name": 'shims.numbered("conv_lst_m2d")'},
+                }
+            ],
             "patterns": [
                 {
                     "call": "*.get_layer",

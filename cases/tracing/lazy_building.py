@@ -124,6 +124,7 @@ TFCOMPAT_model_build_creates_weights = {
             """,
             "impact": "results",
             "fixes": ["fix_model_build_creates_weights"],
+            "edits": [{"replace": "shims.build_by_calling($owner, ${input_shape|0})"}],
         },
     ],
 }
@@ -167,6 +168,7 @@ TFCOMPAT_weight_added_in_call = {
             """,
             "impact": "fails",
             "fixes": ["fix_weight_added_in_call"],
+            "edits": [{"name": "shims.unlocked($owner).add_weight"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Layer().add_weight",
@@ -229,6 +231,7 @@ TFCOMPAT_tensor_made_in_build = {
             """,
             "impact": "fails",
             "fixes": ["fix_tensor_made_in_build"],
+            "edits": [{"decorator": "shims.outside_any_trace"}],
             "patterns": [
                 {
                     "call": "tf.{range,ones,zeros,eye,fill,cast,concat,stack,reshape,tile,gather,expand_dims}",

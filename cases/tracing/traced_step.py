@@ -177,6 +177,7 @@ TFCOMPAT_dropout_made_in_trace = {
             """,
             "impact": "fails",
             "fixes": ["fix_dropout_made_in_trace"],
+            "edits": [{"name": "shims.StatefulDropout"}],
             "patterns": [
                 {
                     "call": "tf.keras.layers.Dropout",

@@ -30,6 +30,10 @@ TFCOMPAT_module_holding_keras_layer = {
             """,
             "impact": "results",
             "fixes": ["fix_module_holding_keras_layer"],
+            "edits": [
+                {"only": {"call": "*", "inside": "class tf.Module"}, "base": "shims.ModuleWithLayers"},
+                {"at": {"call": "tf.Module"}, "name": "shims.ModuleWithLayers"},
+            ],
             "patterns": [
                 {
                     "call": [
@@ -206,6 +210,7 @@ TFCOMPAT_weight_is_a_tf_variable = {
             """,
             "impact": "results",
             "fixes": ["fix_weight_is_a_tf_variable"],
+            "edits": [{"arguments": {"0": "shims.tf_variables($value)"}}],
             "patterns": [
                 {
                     "call": "builtins.isinstance",
@@ -251,6 +256,12 @@ TFCOMPAT_moving_average_of_weights = {
             "cause": "Its apply reads var.dtype.base_dtype, but the dtype of a Keras 3 variable is a plain string.",
             "impact": "fails",
             "fixes": ["fix_moving_average_of_weights"],
+            "edits": [
+                {
+                    "at": {"call": "tf.train.ExponentialMovingAverage().{apply,average,average_name}"},
+                    "arguments": {"var_list|var|0": "shims.tf_variables($value)"},
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.train.ExponentialMovingAverage().apply",

@@ -207,6 +207,12 @@ TFCOMPAT_default_input_name = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_default_input_name"],
+            "edits": [
+                {
+                    "at": {"call": "tf.keras.{,layers.}Input", "omitted": "name|2"},
+                    "defaults": {"name": 'shims.numbered("input")'},
+                }
+            ],
             "patterns": [
                 {
                     "key": ["input_1", "input_2"],

@@ -61,6 +61,7 @@ TFCOMPAT_order_of_nested_weights = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_order_of_nested_weights"],
+            "edits": [{"only": {"use": "*.weights"}, "replace": "shims.weights_in_keras_2_order($owner)"}],
             "patterns": [
                 {
                     "call": "*.set_weights",
@@ -322,6 +323,10 @@ TFCOMPAT_dropout_has_a_variable = {
             """,
             "impact": "results",
             "fixes": ["fix_dropout_has_a_variable"],
+            "edits": [
+                {"only": {"use": "*.variables"}, "name": "$owner.weights"},
+                {"name": "$owner.non_trainable_weights"},
+            ],
             "patterns": [
                 {
                     "use": "tf.keras.Model().{variables,non_trainable_variables}",

@@ -20,17 +20,18 @@ from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.model.edit import Edit
 from pytest_tfcompat.model.report import Exhibit, Report
 from pytest_tfcompat.model.setup import TF_KERAS, EnvInfo, Setup
+from pytest_tfcompat.questions.trials import MAX_RUNS, Trials
 from pytest_tfcompat.records.catalogue import recorded_id, recorded_upgrade
 from pytest_tfcompat.run.workspace import project_root
 from pytest_tfcompat.scan.discovery import SourceFiles
 from pytest_tfcompat.scan.quoting import with_code
 from pytest_tfcompat.scan.rewrite.documents import Document
-from pytest_tfcompat.scan.rewrite.porting import Made, Port
+from pytest_tfcompat.scan.rewrite.drafts import Drafts, Made
+from pytest_tfcompat.scan.rewrite.porting import Port
 from pytest_tfcompat.scan.rewrite.requirements import lists, requirement_files, upgraded
 from pytest_tfcompat.sources.survey import recorded_survey
 from pytest_tfcompat.wording.text import counted
 
-MAX_TRIES = 4
 _LAST_OF_1X = "1.15"
 _FROM_SOURCE = "A finding with a confidence comes from your source. The run did not show it, or did not get that far."
 
@@ -95,11 +96,13 @@ class Fixer:
             self._port.keep_keras_2()
 
     def result(self) -> Fixed:
-        port = self._port
-        reports = [port.scan(*leg).report for leg in self._legs]
-        edited = [Edited(label, port.originals[label], new) for label, new in sorted(port.documents.items())]
-        changes = _unanswered([change for each in reports for change in each.changes], edited, port)
-        edits = (made.edit for made in port.made if made.edit)
+        return self._result_of(self._port)
+
+    def _result_of(self, port: Port) -> Fixed:
+        reports, drafts = [port.scan(*leg).report for leg in self._legs], port.drafts
+        edited = [Edited(label, drafts.originals[label], new) for label, new in sorted(drafts.documents.items())]
+        changes = _unanswered([change for each in reports for change in each.changes], edited, drafts)
+        edits = (made.edit for made in drafts.made if made.edit)
         packages = sorted({*(edit.requires for edit in edits), *map(_missing_package, changes)} - {""})
         inside, offered = _requirements(self._end, self._named, packages)
         listed = {name for name in packages if any(lists(each.new.text, name) for each in inside)}
@@ -108,22 +111,24 @@ class Fixer:
         pinned = (Made(each.label, 0, f"The project now needs TensorFlow {self._end.series}") for each in inside)
         left = replace(
             reports[-1],
-            changes=self._config.mark_accepted(with_code(changes, port.sources)),
+            changes=self._config.mark_accepted(with_code(changes, drafts.sources)),
             environments=_environments(*reports),
             scope="left in your source",
             notes=[*self._notes, *_on_keras_2(changes, self._end), *reports[-1].notes],
         )
-        return Fixed([*edited, *inside], offered, [*port.made, *pinned], left, tuple(packages))
+        return Fixed([*edited, *inside], offered, [*drafts.made, *pinned], left, tuple(packages))
 
     def prove(self, compare: Callable[[dict[Path, bytes], tuple[str, ...]], Report]) -> Fixed:
-        """`compare` runs the edited files. Where they fail, a doubtful finding is a sure one, and is edited too."""
+        """`compare` runs the edited files. Where they fail or differ, the doubtful edits are tried."""
+
+        def run_of(port: Port) -> Report:
+            fixed = self._result_of(port)
+            return compare({each.new.path: each.new.data for each in fixed.edited}, fixed.packages)
+
         project = project_root(Path.cwd())
-        for tries_left in reversed(range(MAX_TRIES)):
-            fixed = self.result()
-            run = compare({each.new.path: each.new.data for each in fixed.edited}, fixed.packages)
-            failing = {(project / each.file, each.line) for each in run.changes if each.impact == "fails" and each.file}
-            if not (tries_left and failing and self._port.edit_at(failing, *self._legs[-1])):
-                break
+        trials = Trials(run_of, project, self._legs[-1])
+        port, run = trials.best(self._port)
+        fixed, kept = self._result_of(port), len(port.drafts.made) - len(self._port.drafts.made)
         seen = {(each.file, each.line) for each in run.changes}
         unseen = [each for each in fixed.left.changes if (_within(project, each.file), each.line) not in seen]
         both = replace(
@@ -131,9 +136,21 @@ class Fixer:
             changes=[*self._config.mark_accepted(run.changes), *unseen],
             environments=_environments(fixed.left, run),
             gaps=[*run.gaps, *fixed.left.gaps],
-            notes=[*run.notes, *_on_keras_2(fixed.left.changes, self._end), *[_FROM_SOURCE] * bool(unseen)],
+            notes=[
+                *_on_trials(trials, kept),
+                *run.notes,
+                *_on_keras_2(fixed.left.changes, self._end),
+                *[_FROM_SOURCE] * bool(unseen),
+            ],
         )
         return dataclasses.replace(fixed, left=both)
+
+
+def _on_trials(trials: Trials, kept: int) -> Iterator[str]:
+    if trials.runs > 1:
+        yield f"Less certain edits were tried in {counted(trials.runs - 1, 'more run')}. Kept, because they helped: {kept}."
+    if trials.ran_out:
+        yield f"Trying stops after {MAX_RUNS} runs. Edits that no run has tried are not made."
 
 
 def _within(project: Path, label: str) -> str:
@@ -144,9 +161,9 @@ def _environments(*reports: Report) -> list[EnvInfo]:
     return list({info.id: info for report in reports for info in report.environments}.values())
 
 
-def _unanswered(changes: list[Change], edited: list[Edited], port: Port) -> list[Change]:
+def _unanswered(changes: list[Change], edited: list[Edited], drafts: Drafts) -> list[Change]:
     """Without what is found again at a line that was just edited for it."""
-    answered = {(made.file, made.cell, made.subject) for made in port.made}
+    answered = {(made.file, made.cell, made.subject) for made in drafts.made}
     lines = set()
     for each in edited:
         for cell, code in each.new.cells.items():

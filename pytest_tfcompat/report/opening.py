@@ -97,7 +97,7 @@ def _first_step(part: Part, main: list[Change]) -> str:
 
 def _is_undone_by_a_switch(change: Change) -> bool:
     steps = change.explanations
-    return bool(steps) and all(any(edit.switch for edit in step.edits) for step in steps)
+    return bool(steps) and all(any(edit.switch and edit.when != "needed" for edit in step.edits) for step in steps)
 
 
 def _stop(part: Part) -> str:

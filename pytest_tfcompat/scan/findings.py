@@ -8,10 +8,14 @@ from msgspec.structs import replace
 
 from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.model.comparison import KINDS
-from pytest_tfcompat.model.pattern import CONFIDENCES, Confidence, Pattern
+from pytest_tfcompat.model.edit import Edit
+from pytest_tfcompat.model.explanation import Explanation
+from pytest_tfcompat.model.pattern import CONFIDENCES, Confidence, Pattern, Shape
 from pytest_tfcompat.model.surface import ApiChange
+from pytest_tfcompat.scan.interpret.programs import Programs
 from pytest_tfcompat.scan.interpret.sites import Site
 from pytest_tfcompat.scan.interpret.values import AFTER, BEFORE
+from pytest_tfcompat.scan.shims import names_any
 
 _MEDIUM, _LOW = CONFIDENCES.index("medium"), CONFIDENCES.index("low")
 
@@ -21,10 +25,19 @@ class Finding(NamedTuple):
 
     change: Change
     site: Site
-    found_by: Pattern | ApiChange
+    found_by: Shape | ApiChange
     confidence: Confidence
     penalty: int = 0
     is_in_error: bool = False  # the case's error message mentions the name that the pattern matched
+    for_edit: Edit | None = None  # The site is not reported. It is where this edit would be made.
+
+    @property
+    def steps(self) -> list[Explanation]:
+        """Those of its change that it was found for."""
+        steps, by = self.change.explanations, self.found_by
+        if self.for_edit:
+            return [step for step in steps if self.for_edit in step.edits]
+        return [step for step in steps if not isinstance(by, Pattern) or by in step.patterns]
 
     @property
     def level(self) -> int:
@@ -32,6 +45,10 @@ class Finding(NamedTuple):
         if self.site.function is not None and self.site.function.called_on == BEFORE:
             return _LOW  # Only the old release was seen to call the function, but a caller may have been missed.
         return min(CONFIDENCES.index(self.confidence) + self.penalty, _LOW)
+
+    @property
+    def is_likely(self) -> bool:
+        return self.level <= _MEDIUM
 
     @property
     def is_guarded(self) -> bool:
@@ -43,13 +60,24 @@ class Finding(NamedTuple):
     def is_ignored(self) -> bool:
         return self.site.origin.ignores.cover(self.change.subject.id, self.site.line, self.site.last_line)
 
+    def is_answered(self, programs: Programs) -> bool:
+        """Whether it lies in a shim, or a shim of its own step is in effect for it."""
+        origin = self.site.origin
+        if not programs.shims:
+            return False
+        if origin.shims.defines(self.site.line):
+            return self.change.kind != "removed"
+        around, beside = origin.shims.around(self.site.span), programs.shims_beside(origin.file)
+        edits = (edit for step in self.steps for edit in step.edits)
+        return any(names_any(beside if edit.at and not self.for_edit else around, edit.shims) for edit in edits)
+
     def covers(self, other: "Finding") -> bool:
         """Whether it makes `other`, a finding of the survey's at the same site, redundant."""
         mine, theirs = self.found_by, other.found_by
-        if isinstance(theirs, Pattern):
+        if isinstance(theirs, Shape):
             return False
         if theirs.about in ("behaviour", "edge", "raises"):
-            if isinstance(mine, Pattern):
+            if isinstance(mine, Shape):
                 explains = not (mine.required or mine.inside or mine.also or mine.stored_on)
             else:
                 explains = mine.about == "default"

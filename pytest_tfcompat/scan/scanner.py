@@ -13,7 +13,7 @@ from pytest_tfcompat.envs.matrix import describe
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.model.observation import Observation
-from pytest_tfcompat.model.pattern import CONFIDENCES, Confidence, Pattern
+from pytest_tfcompat.model.pattern import CONFIDENCES, Confidence, Pattern, Shape
 from pytest_tfcompat.model.report import Report, Result
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Subject
@@ -57,8 +57,15 @@ def scan(
 
 
 def examine(
-    files: SourceFiles, start: Setup, end: Setup, cases: Sequence[Subject], survey: Survey, least: Confidence = "medium"
+    files: SourceFiles,
+    start: Setup,
+    end: Setup,
+    cases: Sequence[Subject],
+    survey: Survey,
+    least: Confidence = "medium",
+    shapes: Iterable[Shape] = (),
 ) -> Scanned:
+    """As `scan`. The matcher can then also be asked for the sites that have any of `shapes`."""
     patterns = {case.id: _patterns_of(case) for case in cases}
     rules = [rule for case in cases for rule in rules_for(case, start, end)]
     unmeasured = list(_unmeasured(cases, start, end))
@@ -66,7 +73,7 @@ def examine(
     wanted = [*(pattern for _, pattern in rules), *(each for gap in unmeasured for each in patterns[gap.id])]
     programs = Programs()
     symbols = Symbols(start, end, None if unsurveyed or start == end else survey)
-    collector = Collector(wanted, symbols, programs)
+    collector = Collector([*wanted, *shapes], symbols, programs)
     project = Project(collector, files, programs)
     with _room_to_read():
         project.read_all()
@@ -75,6 +82,7 @@ def examine(
         findings = [each for each in findings if each.site.origin.file]  # Not in files that were only imported.
         guarded = len(by_line(each for each in findings if not each.site.sides & AFTER))
         lines = by_line(each for each in findings if not each.is_guarded)
+        lines = list(filter(None, ([each for each in group if not each.is_answered(programs)] for group in lines)))
         heeded = [group for group in lines if not group[0].is_ignored]
         confident = [[each for each in group if each.level <= CONFIDENCES.index(least)] for group in heeded]
         changes = ranked_changes(list(filter(None, confident)))

@@ -16,6 +16,7 @@ from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_bytes, read_source
 from pytest_tfcompat.scan.ignores import WHOLE_FILE, read_ignores
 from pytest_tfcompat.scan.interpret.sites import Origin
+from pytest_tfcompat.scan.shims import shim_names
 
 # These keep a scan under 300 MB. Parsing takes up to 1.5 KB for a token, and a notebook 300 bytes for a value.
 MAX_CODE_CHARACTERS = 2 * 2**20
@@ -70,6 +71,7 @@ class Source:
         for origin in self._cells:
             origin.ignores[WHOLE_FILE] = everywhere
         self.is_ignored = "*" in everywhere
+        self.shims = {name for code in cells.values() for name in shim_names(code)}
         self.keras_imports: list[str] = []  # filled in by `parse`
         self.names_keras_2 = any("TF_USE_LEGACY_KERAS" in code for code in cells.values())
 
@@ -79,6 +81,7 @@ class Source:
                 body = _parse(code, is_cell=bool(origin.cell))
                 if _MAY_IMPORT_KERAS.search(code):
                     self.keras_imports += map(origin.label, _keras_imports(body))
+                origin.shims.read(body, self.shims)
                 yield origin, body
             except SyntaxError as error:
                 advice = "Correct it or, if the syntax is newer than this Python, run the scan on a newer one."

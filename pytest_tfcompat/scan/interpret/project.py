@@ -62,6 +62,7 @@ class Project:
             self._reading.pop()
         if label:
             self.problems.update({} if source.is_ignored else source.problems)
+            self._programs.shims.update({label: source.shims} if source.shims else {})
             self.keras_imports += tuple(source.keras_imports)
             self.asks_for_keras_2 = self.asks_for_keras_2 or (label if source.names_keras_2 else "")
         return module

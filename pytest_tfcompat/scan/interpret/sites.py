@@ -8,6 +8,7 @@ from typing import Protocol
 from pytest_tfcompat.model.pattern import SiteKind
 from pytest_tfcompat.scan.ignores import Ignores
 from pytest_tfcompat.scan.interpret.values import BOTH, Function, PerRelease, Place, Value
+from pytest_tfcompat.scan.shims import ShimUses
 
 Span = tuple[int, int, int, int]
 
@@ -23,6 +24,7 @@ class Origin:
     file: str
     cell: int = 0
     ignores: Ignores = field(default_factory=Ignores)
+    shims: ShimUses = field(default_factory=ShimUses)
 
     def label(self, line: int = 0) -> str:
         return self.file + (f":cell {self.cell}" if self.cell else "") + (f":{line}" if line else "")

@@ -29,7 +29,7 @@ class Matcher:
     """`candidates` holds, for each shape, the sites that may have it."""
 
     def __init__(self, symbols: Symbols, programs: Programs) -> None:
-        self._programs = programs
+        self.programs = programs
         self.candidates: dict[Shape, list[Site]] = defaultdict(list)
         self._symbols, self._spellings = symbols, symbols.spellings_of_value
         self._files_with = cache(self._find_files)
@@ -88,7 +88,7 @@ class Matcher:
     def _occurs(self, shape: Shape, file: str) -> bool:
         files = self._files_with(shape)
         if shape.same_program:
-            return any(self._programs.may_run_with(file, other) for other in files)
+            return any(self.programs.may_run_with(file, other) for other in files)
         # A notebook is a program of its own, which no other file can import.
         return file in files or (shape.anywhere and not all(each.lower().endswith(".ipynb") for each in files))
 

@@ -4,8 +4,9 @@ import ast
 import re
 from string import Template
 
-from pytest_tfcompat.model.edit import Edit
+from pytest_tfcompat.model.edit import SHIM, Edit
 from pytest_tfcompat.model.pattern import Argument
+from pytest_tfcompat.scan.rewrite import surroundings
 from pytest_tfcompat.scan.rewrite.code import Code, Replacement, Unfit
 from pytest_tfcompat.scan.rewrite.spelling import Spelling
 
@@ -17,16 +18,29 @@ _PLACEHOLDER = re.compile(r"\$(?:\{([\w|]+)\}|([a-z]+))")
 class Rewriter:
     """Every method raises Unfit where the edit does not fit the node."""
 
-    def __init__(self, code: Code, spelling: Spelling, node: ast.AST) -> None:
-        self._code, self._spelling, self._node = code, spelling, node
+    def __init__(self, code: Code, spelling: Spelling, node: ast.AST, member: str) -> None:
+        """`member` is the last word of the name that the node stands for."""
+        self._code, self._spelling, self._node, self._member = code, spelling, node, member
         self._named = node.func if isinstance(node, ast.Call) else node
         self._taken: set[ast.AST] = set()  # the arguments that a placeholder stands for
         self._written: set[ast.AST] = set()  # the expressions that the result holds already
 
     def replacements(self, edit: Edit) -> list[Replacement]:
         node, code = self._node, self._code
+        found = self._at_the_node(edit)
         if edit.base:
-            return [self._base(edit.base)]
+            found.append(surroundings.base(code, self._spelling, node, edit.base))
+        if edit.parameter:
+            found += surroundings.parameter(code, node, edit.parameter)
+        if edit.decorator:
+            found.append(surroundings.decorator(code, node, self._filled(edit.decorator)))
+        if edit.first_layer:
+            self._written -= set(map(self._argument, edit.drop))
+            found += surroundings.first_layer(code, node, self._filled(edit.first_layer))
+        return found
+
+    def _at_the_node(self, edit: Edit) -> list[Replacement]:
+        node, code = self._node, self._code
         if isinstance(node, ast.FunctionDef):
             return self._definition(node, edit)
         if not isinstance(node, ast.expr) or not isinstance(self._named, ast.expr):
@@ -37,20 +51,17 @@ class Rewriter:
         if edit.name:
             target = node.slice if isinstance(node, ast.Subscript) else self._named
             found.append(code.swap(target, self._filled(edit.name)))
+        for argument, texts in edit.literals.items():
+            inner = ast.walk(value) if (value := self._argument(argument)) else ()
+            strings = (each for each in inner if isinstance(each, ast.Constant) and each.value in texts)
+            found += [code.swap(each, self._filled(texts[str(each.value)])) for each in strings]
+        if every := edit.arguments.get(Argument("*")):
+            return found + [change for each in _operands(node) for change in self._wrapped(each, every)]
         if edit.arguments or edit.defaults or edit.rename or edit.keywords or edit.drop:
             if not isinstance(node, ast.Call):
                 raise Unfit
             found += self._arguments(node, edit)
         return found
-
-    def _base(self, template: str) -> Replacement:
-        bases = next((each.bases for each in self._code.ancestors(self._node) if isinstance(each, ast.ClassDef)), [])
-        if len(bases) != 1:
-            raise Unfit
-        name = Template(template).substitute(member=self._code.text_of(bases[0]).rpartition(".")[2])
-        if not self._spelling.exists(name):
-            raise Unfit
-        return self._code.swap(bases[0], self._spelling.of_code(name))
 
     def _whole(self, node: ast.expr, edit: Edit) -> Replacement:
         parent = self._code.parents[node]
@@ -73,16 +84,16 @@ class Rewriter:
         bounds = [(start, end) for _, start, end in listed]
         dropped = set(filter(None, map(self._argument, edit.drop)))
         self._written.update({*call.args, *(keyword.value for keyword in call.keywords)} - dropped)
-        added = []
+        added, hidden = {}, [keyword.value for keyword in call.keywords if keyword.arg is None]
         missing = {argument: code for argument, code in edit.defaults.items() if self._argument(argument) is None}
         for argument, template in (edit.arguments | missing).items():
             if (value := self._argument(argument)) is not None:
-                found.append(code.swap(value, self._filled(template, value)))
+                found += self._wrapped(value, template)
             elif "$value" not in template:
-                if any(keyword.arg is None for keyword in call.keywords) or self._has_starred(call):
+                if (hidden and (argument not in missing or edit.rename or hidden[1:])) or self._has_starred(call):
                     raise Unfit
                 keyword = argument.keywords[0]
-                added.append(f"{edit.rename.get(keyword, keyword)}={self._filled(template)}")
+                added[edit.rename.get(keyword, keyword)] = self._filled(template)
             else:
                 raise Unfit
         for index, (node, start, _) in enumerate(listed):
@@ -98,10 +109,21 @@ class Rewriter:
                 if index >= len(edit.keywords) or isinstance(node, ast.Starred):
                     raise Unfit
                 found.append(Replacement(start, start, f"{edit.keywords[index]}="))
-        if added:
+        if added and hidden:  # What `**options` holds comes last, and so wins.
+            entries = "".join(f'"{keyword}": {value}, ' for keyword, value in added.items())
+            found.append(code.swap(hidden[0], f"{{{entries}**{self._filled('$value', hidden[0])}}}"))
+        elif added:
             end = bounds[-1][1] if bounds else code.bounds(call)[1] - 1
-            found.append(Replacement(end, end, ", " * bool(bounds) + ", ".join(added)))
+            found.append(Replacement(end, end, ", " * bool(bounds) + ", ".join(map("=".join, added.items()))))
         return found
+
+    def _wrapped(self, value: ast.expr, template: str) -> list[Replacement]:
+        """Nothing, where `value` has the template's form already."""
+        before, has_value, after = self._spelled(template).partition("$value")
+        text = self._code.text_of(value)
+        if has_value and text.startswith(before) and text.endswith(after):
+            return []
+        return [self._code.swap(value, self._filled(template, value))]
 
     def _definition(self, function: ast.FunctionDef, edit: Edit) -> list[Replacement]:
         """A new name, or a default for a parameter. Those after it need the default too."""
@@ -133,11 +155,16 @@ class Rewriter:
             raise Unfit
         return next(iter(call.args[argument.position :]), None)
 
+    def _spelled(self, template: str) -> str:
+        member = self._named.attr if isinstance(self._named, ast.Attribute) else self._member
+        return self._spelling.of_code(SHIM.sub(r"\1", Template(template).safe_substitute(member=member)))
+
     def _filled(self, template: str, value: ast.expr | None = None) -> str:
         named, code = self._named, self._code
         self._written -= {value}
-        member = named.attr if isinstance(named, ast.Attribute) else getattr(named, "id", "")
-        template = self._spelling.of_code(Template(template).safe_substitute(member=member))
+        template = self._spelled(template)
+        if template == "$value[0]" and isinstance(value, ast.List | ast.Tuple) and len(value.elts) == 1:
+            template, value = "$value", value.elts[0]
 
         def fill(found: re.Match[str]) -> str:
             if found[2] == "rest":
@@ -169,3 +196,13 @@ class Rewriter:
         rest = self._code.arguments_of(self._node)[1:]
         self._taken.update(inner for node, _, _ in rest for inner in ast.walk(node))
         return "".join(f", {self._code.text[start:end]}" for _, start, end in rest)
+
+
+def _operands(node: ast.expr) -> list[ast.expr]:
+    """What the argument `*` stands for: a call's arguments, or the two sides of an operator."""
+    match node:
+        case ast.BinOp(left, _, right) | ast.Compare(left, _, [right]):
+            return [left, right]
+        case ast.Call(_, positional, []) if not any(isinstance(each, ast.Starred) for each in positional):
+            return positional
+    raise Unfit

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
+from pytest_tfcompat.envs.matrix import release_of
+from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.model.edit import Edit
-from pytest_tfcompat.model.explanation import Explanation
-from pytest_tfcompat.model.pattern import Argument, Pattern
+from pytest_tfcompat.model.pattern import Argument, Shape
 from pytest_tfcompat.model.surface import ApiChange
 from pytest_tfcompat.scan.findings import Finding
 from pytest_tfcompat.scan.interpret.paths import V1, is_name, last_word
@@ -17,9 +18,16 @@ from pytest_tfcompat.scan.patterns.symbols import Symbols, paths_of
 _SYNONYMS = {"dim": "axis", "dimension": "axis", "reduction_indices": "axis", "keep_dims": "keepdims"}
 
 
-def steps_of(finding: Finding) -> list[Explanation]:
-    by = finding.found_by
-    return [step for step in finding.change.explanations if not isinstance(by, Pattern) or by in step.patterns]
+def findings_at(change: Change, edit: Edit, matcher: Matcher) -> list[Finding]:
+    """The sites that an edit names with `at`, and that still lack it."""
+    hits = ((shape, site) for shape in edit.at for site, _, _ in matcher.hits(shape) if site.origin.file)
+    found = (Finding(change, site, shape, "low", for_edit=edit) for shape, site in hits)
+    return [each for each in found if not (each.is_ignored or each.is_answered(matcher.programs))]
+
+
+def is_usable(edit: Edit, symbols: Symbols) -> bool:
+    release = release_of(symbols.end.version)
+    return not (edit.needs_keras_2 and release and release.tf_keras and not symbols.end.variant)
 
 
 def edits_for(finding: Finding, matcher: Matcher, symbols: Symbols) -> Iterator[Edit]:
@@ -27,16 +35,19 @@ def edits_for(finding: Finding, matcher: Matcher, symbols: Symbols) -> Iterator[
     site, by = finding.site, finding.found_by
     if symbols.start > symbols.end or site.sides != BOTH or site.guessed_for or site.is_ambiguous:
         return
-    for edit in (edit for step in steps_of(finding) for edit in step.edits):
+    for edit in [finding.for_edit] if finding.for_edit else [edit for step in finding.steps for edit in step.edits]:
         shapes = [shape for shape in edit.only if matcher.fits(shape, site)]
-        tested = [*shapes[:1], *([by] if isinstance(by, Pattern) else [])]
+        tested = [*shapes[:1], *([by] if isinstance(by, Shape) else [])]
         values = (matcher.values(site, each) for shape in tested for each in (*shape.equals, *shape.written))
-        if (shapes or not edit.only) and all(len(list(possible(v))) == 1 for given in values for v in given):
+        is_certain = all(len(list(possible(value))) == 1 for given in values for value in given)
+        if (shapes or not edit.only) and is_certain and is_usable(edit, symbols):
             yield edit
     paths = paths_of(site.target)
-    if len(paths) != 1 or isinstance(site.target, KerasIdentifier):
+    if len(paths) != 1 or finding.for_edit or isinstance(site.target, KerasIdentifier):
         return
-    if not (isinstance(by, ApiChange) and by.about == "name") and (kept := _under_compat_v1(paths[0], symbols)):
+    # compat.v1 undoes only what came with 2.0.
+    is_kept = by.about != "name" if isinstance(by, ApiChange) else any(each.release == (2, 0) for each in finding.steps)
+    if is_kept and (kept := _under_compat_v1(paths[0], symbols)):
         yield Edit(name=kept)
     if isinstance(by, ApiChange):
         yield from _from_survey(by, paths[0], symbols)

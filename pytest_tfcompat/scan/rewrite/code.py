@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from asttokens import LineNumbers
-from asttokens.util import replace
 
 from pytest_tfcompat.scan.interpret.sites import Span, span_of
 from pytest_tfcompat.scan.source import parse_in_place
@@ -21,8 +20,11 @@ class Replacement(NamedTuple):
     start: int
     end: int
     text: str
+    is_shared: bool = False  # an insertion that several edits may need, and that may have others beside it
 
     def overlaps(self, other: "Replacement") -> bool:
+        if self.is_shared or other.is_shared:
+            return self.start < other.end and other.start < self.end
         return self.start <= other.end and other.start <= self.end
 
 
@@ -127,4 +129,9 @@ class Code:
         return [Replacement(start, end, "")]
 
     def edited(self, replacements: Iterable[Replacement]) -> str:
-        return str(replace(self.text, sorted(replacements, key=lambda each: each[:2])))
+        """Insertions at one place keep their order, the shared ones first."""
+        parts, place = [], 0
+        for each in sorted(replacements, key=lambda each: (each.start, each.end, not each.is_shared)):
+            parts += [self.text[place : each.start], each.text]
+            place = each.end
+        return "".join([*parts, self.text[place:]])

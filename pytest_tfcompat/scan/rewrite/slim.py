@@ -71,6 +71,6 @@ def repairs(code: Code, spelling: Spelling) -> list[Replacement]:
     line = next((node.lineno for node in later if not isinstance(node, imports.Import)), 0)
     for words, statement in _REPAIRS.items():
         is_needed = line and "tf_slim" in code.text and re.search(rf"\b({words})\b", code.text)
-        if is_needed and (added := definitions.added([code], spelling.of_code(statement) + _WHY, line)):
+        if is_needed and (added := definitions.added([code], spelling, statement + _WHY, line)):
             return added
     return []

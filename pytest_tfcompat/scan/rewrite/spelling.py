@@ -4,10 +4,13 @@ import ast
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from pytest_tfcompat.scan.interpret.paths import SURVEYED
 from pytest_tfcompat.scan.interpret.project import library_path
 from pytest_tfcompat.scan.rewrite.code import Unfit
 
-_NAME = re.compile(r"(?<![\w.$'\"])(tf|np|numpy|keras|tf_keras|tf_slim|h5py|google|os)((?:\.[A-Za-z_]\w*)+)")
+_NAME = re.compile(
+    r"(?<![\w.$'\"])(tf|np|numpy|keras|tf_keras|tf_slim|h5py|google|os|collections|functools|inspect)((?:\.[A-Za-z_]\w*)+)"
+)
 _V1 = "tf.compat.v1"
 _IMPORTS = {"tf": ("tf", "import tensorflow as tf"), "numpy": ("np", "import numpy as np")}
 
@@ -34,6 +37,7 @@ class Spelling:
         self.used: set[str] = set()
         self._bound: dict[str, str] = {}
         self._taken: set[str] = set()
+        self._defined: set[str] = set()  # functions, classes and parameters
         self.exists = exists
         for tree in trees:
             top = (node for node in tree.body if not isinstance(node, ast.FunctionDef | ast.ClassDef))
@@ -41,6 +45,15 @@ class Spelling:
             for node in ast.walk(tree):
                 if isinstance(node, ast.Name):
                     (self.used if isinstance(node.ctx, ast.Load) else self._taken).add(node.id)
+                elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.arg):
+                    self._defined.add(node.arg if isinstance(node, ast.arg) else node.name)
+
+    def is_taken(self, name: str) -> bool:
+        return name in self._bound or name in self._taken or name in self._defined
+
+    def is_a_library_name(self, name: str) -> bool:
+        """Whether `name` can only be a library's own object, and not a subclass or whatever a caller passes."""
+        return self._bound[name].startswith(SURVEYED) if name in self._bound else name not in self._defined
 
     def path_of(self, node: ast.expr) -> str:
         """What a dotted name stands for, going by the imports alone. Empty for any other expression."""

@@ -110,7 +110,8 @@ def with_edits(step: Explanation, written: object) -> Explanation:
 def read_edits(written: object) -> tuple[Edit, ...]:
     entries = msgspec.convert(_listed(written or []), list[dict[str, object]])
     lists = (
-        {key: list(map(_with_lists, _listed(entry.get(key, [])))) for key in ("only", "drop")} for entry in entries
+        {key: list(map(_with_lists, _listed(entry.get(key, [])))) for key in ("only", "at", "drop")}
+        for entry in entries
     )
     return msgspec.convert([*map(dict.__or__, entries, lists)], tuple[Edit, ...], dec_hook=_parsed)
 

@@ -1,0 +1,200 @@
+"""Keras's own layers, as they behaved on an earlier release."""
+
+import tensorflow as tf
+
+
+def in_place_of_its_base(cls):
+    """Let a subclass be saved, and give it its base's name, from which Keras names layers and saved weights."""
+    tf.keras.utils.register_keras_serializable("tfcompat", cls.__name__)(cls)
+    cls.__name__ = cls.__base__.__name__
+    return cls
+
+
+@in_place_of_its_base
+class StatefulDropout(tf.keras.layers.Dropout):
+    """It draws from TensorFlow's own generator, as in Keras 2, and so has no variable."""
+
+    def __init__(self, rate, noise_shape=None, seed=None, **options):
+        super().__init__(0.0, noise_shape, seed, **options)
+        self.rate, self.draws = rate, 0
+
+    def call(self, inputs, training=False):
+        if not (training and self.rate):
+            return inputs
+        shape = self.noise_shape and [size or tf.shape(inputs)[axis] for axis, size in enumerate(self.noise_shape)]
+        seed, self.draws = None if self.seed is None else self.seed + self.draws, self.draws + 1
+        return tf.nn.dropout(inputs, rate=self.rate, noise_shape=shape, seed=seed)
+
+
+@in_place_of_its_base
+class FreshMaskMEMBER(tf.keras.layers.MEMBER):
+    """As in Keras 2, `dropout` drops other inputs at each step."""
+
+    def inner_loop(self, sequences, initial_state, mask, training=False):
+        if training:
+            sequences = tf.keras.random.dropout(sequences, self.dropout, seed=self.cell.seed_generator)
+        return super().inner_loop(sequences, initial_state, mask, training=False)
+
+
+@in_place_of_its_base
+class MaskedByAnyMEMBER(tf.keras.layers.MEMBER):
+    """As in Keras 2, it merges masked steps too, and a step is masked if any input masks it."""
+
+    def call(self, inputs):
+        return super().call([tf.identity(each) for each in inputs])
+
+    def compute_mask(self, inputs, mask=None):
+        masks = [each for each in mask or () if each is not None]
+        return tf.keras.ops.all(tf.keras.ops.stack(masks), axis=0) if masks else None
+
+
+@in_place_of_its_base
+class FloatMEMBER(tf.keras.layers.MEMBER):
+    """As in Keras 2, its encodings are floats, and that of a single word has no batch axis."""
+
+    def call(self, inputs):
+        outputs = tf.cast(super().call(inputs), tf.keras.backend.floatx())
+        is_single = getattr(self, "output_mode", "") == "one_hot" and tf.convert_to_tensor(inputs).shape == (1,)
+        return outputs[0] if is_single else outputs
+
+    def compute_output_spec(self, inputs):
+        spec = super().compute_output_spec(inputs)
+        return tf.keras.KerasTensor(spec.shape, tf.keras.backend.floatx(), sparse=spec.sparse)
+
+
+@in_place_of_its_base
+class Int64Discretization(tf.keras.layers.Discretization):
+    """As up to TensorFlow 2.20, its indices are int64."""
+
+    def call(self, inputs):
+        return tf.cast(super().call(inputs), tf.int64)
+
+
+@in_place_of_its_base
+class ResizingToFloats(tf.keras.layers.Resizing):
+    """As in Keras 2, it interpolates integer images as floats."""
+
+    def call(self, images, training=True):
+        images = images if self.interpolation == "nearest" else tf.cast(images, self.compute_dtype)
+        return super().call(images, training=training)
+
+
+@in_place_of_its_base
+class SoftmaxWithoutZeros(tf.keras.layers.Softmax):
+    """As up to TensorFlow 2.18, a fully masked row gets equal shares."""
+
+    def call(self, inputs, mask=None):
+        if mask is not None:
+            inputs += (1.0 - tf.cast(mask, inputs.dtype)) * max(-1e9, inputs.dtype.min)
+        return super().call(inputs)
+
+
+@in_place_of_its_base
+class TimeDistributedOverAnyLength(tf.keras.layers.TimeDistributed):
+    """It gives every step of sequences whose length is not known when they are traced."""
+
+    def call(self, inputs, training=None, mask=None):
+        if inputs.shape[1] is not None:
+            return super().call(inputs, training=training, mask=mask)
+        steps, masks = (None if each is None else self.steps_of(each) for each in (inputs, mask))
+        options = {"mask": masks} if mask is not None and mask.shape.rank > 2 else {}
+        outputs = self.layer(steps, training=training, **options)
+        shape = tf.concat([tf.shape(inputs)[:2], tf.shape(outputs)[1:]], 0)
+        return tf.ensure_shape(tf.reshape(outputs, shape), [*inputs.shape[:2], *outputs.shape[1:]])
+
+    def steps_of(self, x):
+        return tf.ensure_shape(tf.reshape(x, tf.concat([[-1], tf.shape(x)[2:]], 0)), [None, *x.shape[2:]])
+
+
+@in_place_of_its_base
+class UnbiasedBatchNormalization(tf.keras.layers.BatchNormalization):
+    """As in Keras 2, the moving variance of images is divided by n - 1."""
+
+    def call(self, inputs, training=None, mask=None):
+        outputs = super().call(inputs, training=training, mask=mask)
+        rank = len(inputs.shape)
+        if (
+            training
+            and self.trainable
+            and not self.synchronized
+            and rank in (4, 5)
+            and self.axis % rank in (1, rank - 1)
+        ):
+            others = [axis for axis in range(rank) if axis != self.axis % rank]
+            variance = tf.math.reduce_variance(tf.cast(inputs, self.variable_dtype), others)
+            count = tf.cast(tf.size(inputs) // tf.size(variance), variance.dtype)
+            self.moving_variance.assign_add((1.0 - self.momentum) * tf.math.divide_no_nan(variance, count - 1))
+        return outputs
+
+
+@in_place_of_its_base
+class UnmaskedBatchNormalization(tf.keras.layers.BatchNormalization):
+    """As up to TensorFlow 2.11, masked steps count in its statistics."""
+
+    def call(self, inputs, training=None):
+        return super().call(inputs, training=training)
+
+
+@in_place_of_its_base
+class AnyBatchMEMBER(tf.keras.layers.MEMBER):
+    """As in Keras 2, it takes inputs that have several batch axes."""
+
+    def call(self, inputs):
+        outer, inner = tf.shape(inputs)[: -self.rank - 1], inputs.shape[-self.rank - 1 :]
+        outputs = super().call(tf.reshape(inputs, [-1, *inner]))
+        return tf.reshape(outputs, [*tf.unstack(outer), *outputs.shape[1:]])
+
+    def compute_output_shape(self, shape):
+        return (*shape[: -self.rank - 1], *super().compute_output_shape((None, *shape[-self.rank - 1 :]))[1:])
+
+
+def on_ragged(layer):
+    """A recurrent layer that takes a ragged batch, as in Keras 2."""
+
+    def call(batch, **options):
+        lengths = batch.row_lengths()
+        outputs = layer(batch.to_tensor(), mask=tf.sequence_mask(lengths), **options)
+        if not layer.return_sequences:
+            return outputs
+        sequences, *states = tf.nest.flatten(outputs)
+        if getattr(layer, "go_backwards", False) and not hasattr(layer, "forward_layer"):
+            sequences = tf.reverse_sequence(sequences[:, ::-1], lengths, seq_axis=1)
+        sequences = tf.RaggedTensor.from_tensor(sequences, lengths)
+        return [sequences, *states] if states else sequences
+
+    return call
+
+
+def activation_named(name):
+    """Keras 2 also looked an activation up among custom objects and layers."""
+    return tf.keras.utils.get_custom_objects().get(name) or getattr(tf.keras.layers, name)()
+
+
+def without_old_keys(layer_class):
+    """Make a layer from a config of Keras 2's, which has keys that Keras 3 refuses."""
+
+    def make(*arguments, **config):
+        kept = {
+            key: value for key, value in config.items() if (key, value) not in [("groups", 1), ("time_major", False)]
+        }
+        return layer_class(*arguments, **kept)
+
+    return make
+
+
+def layers_of_old_files():
+    """The custom objects with which Keras 3 loads these layers from an .h5 file of Keras 2's."""
+    names = "DepthwiseConv1D DepthwiseConv2D SeparableConv1D SeparableConv2D"
+    names += " Conv1DTranspose Conv2DTranspose Conv3DTranspose"
+    return {name: without_old_keys(getattr(tf.keras.layers, name)) for name in names.split()}
+
+
+def numbered(name):
+    """The name that Keras 2 gave to the next unnamed input or model: input_1, input_2; model, model_1."""
+    number = tf.keras.backend.get_uid(name) - (name != "input")
+    return f"{name}_{number}" if number else name
+
+
+def shaped_constant(values):
+    """An initializer that gives the values the weight's shape, as Keras 2's Constant did."""
+    return lambda shape, dtype=None: tf.constant(values, dtype or tf.keras.backend.floatx(), shape)
