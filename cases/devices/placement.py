@@ -353,11 +353,7 @@ TFCOMPAT_xla_devices_listed = {
             """,
             "impact": "results",
             "fixes": ["fix_xla_devices_listed_by_flag"],
-            "edits": [
-                {
-                    "define": 'os.environ["TF_XLA_FLAGS"] = os.environ.get("TF_XLA_FLAGS", "") + " --tf_xla_enable_xla_devices"'
-                }
-            ],
+            "edits": [{"define": 'os.environ.setdefault("TF_XLA_FLAGS", "--tf_xla_enable_xla_devices")'}],
             "patterns": [
                 {
                     "call": "tf.python.client.device_lib.list_local_devices",

@@ -113,7 +113,10 @@ TFCOMPAT_seeded_initializer_values = {
             "edits": [
                 {
                     "only": {
-                        "call": "tf.keras.initializers.{RandomNormal,RandomUniform,TruncatedNormal,VarianceScaling,Orthogonal,glorot_*,he_*,lecun_*}"
+                        "call": [
+                            "tf.keras.initializers.{Random*,TruncatedNormal,VarianceScaling,Orthogonal}",
+                            "tf.keras.initializers.{glorot,he,lecun}_*",
+                        ]
                     },
                     "needs_keras_2": True,
                     "name": "tf.compat.v1.keras.initializers.$member",

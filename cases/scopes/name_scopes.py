@@ -291,7 +291,7 @@ TFCOMPAT_name_scope_around_sequential_build = {
             """,
             "patterns": [
                 {
-                    "use": "tf.keras.Sequential().{weights,variables,trainable_weights,trainable_variables}[].{name,path}",
+                    "use": "tf.keras.Sequential().{,trainable_}{weights,variables}[].{name,path}",
                     "confidence": "medium",
                     "match": ["[w.name for w in keras.Sequential(parts).weights]"],
                     "no_match": ["[w.path for w in keras.Sequential(parts).weights]"],

@@ -113,13 +113,8 @@ class UnbiasedBatchNormalization(tf.keras.layers.BatchNormalization):
     def call(self, inputs, training=None, mask=None):
         outputs = super().call(inputs, training=training, mask=mask)
         rank = len(inputs.shape)
-        if (
-            training
-            and self.trainable
-            and not self.synchronized
-            and rank in (4, 5)
-            and self.axis % rank in (1, rank - 1)
-        ):
+        was_fused = rank in (4, 5) and self.axis % rank in (1, rank - 1) and not self.synchronized
+        if training and self.trainable and was_fused:
             others = [axis for axis in range(rank) if axis != self.axis % rank]
             variance = tf.math.reduce_variance(tf.cast(inputs, self.variable_dtype), others)
             count = tf.cast(tf.size(inputs) // tf.size(variance), variance.dtype)

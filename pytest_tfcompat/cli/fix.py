@@ -65,7 +65,7 @@ def command(
     after = with_keras_2(after) if keep_keras_2 else after
     fixer = Fixer(config, before, after, find_sources(paths, exclude), paths)
     specs = parse_spec(start), parse_spec(after.release)
-    fixed = fixer.prove(partial(_compare, config, specs, options)) if options.words else fixer.result()
+    fixed = fixer.prove(partial(_compare, config, specs, options), to_stderr) if options.words else fixer.result()
     if writes and fixed.edited:
         write([(each.old, each.new) for each in fixed.edited], to_stderr)
     report = replace(fixed.left, notes=[*_notes(fixed, writes), *fixed.left.notes])
@@ -112,7 +112,7 @@ def _show_edits(fixed: Fixed) -> None:
 
 def _notes(fixed: Fixed, written: bool) -> list[str]:
     done = f"{counted(len(fixed.made), 'edit')} in {counted(len(fixed.edited), 'file')}"
-    notes = [f"Wrote {done}." if written else f"Nothing was written. --write makes these {done}."] * bool(fixed.edited)
+    notes = [f"Wrote {done}." if written else f"Nothing was written. --write makes {done}."] * bool(fixed.edited)
     notes += [f"The new code needs the package {name}." for name in fixed.packages]
     for each in fixed.offered:
         lines = [line[1:].strip() for line in each.diff().split("\n")[2:] if line.startswith("+")]

@@ -13,6 +13,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pytest_tfcompat.config import Config
+from pytest_tfcompat.envs.cache import Progress
 from pytest_tfcompat.envs.matrix import release_of
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_bytes
@@ -33,6 +34,7 @@ from pytest_tfcompat.sources.survey import recorded_survey
 from pytest_tfcompat.wording.text import counted
 
 _LAST_OF_1X = "1.15"
+_TRIED = ". The run needs the old behaviour: check that you want it"
 _FROM_SOURCE = "A finding with a confidence comes from your source. The run did not show it, or did not get that far."
 
 
@@ -63,8 +65,9 @@ class Fixed:
     packages: tuple[str, ...]
 
     def reasons(self) -> Iterator[str]:
-        for (file, reason), count in sorted(Counter((made.file, made.reason) for made in self.made).items()):
-            yield f"{file}: {reason.rstrip('.')}" + f" ({count} edits)" * (count > 1)
+        counts = Counter((made.file, made.reason, made.is_tried) for made in self.made)
+        for (file, reason, is_tried), count in sorted(counts.items()):
+            yield f"{file}: {reason.rstrip('.')}" + f" ({count} edits)" * (count > 1) + _TRIED * is_tried
 
     def exhibits(self) -> list[Exhibit]:
         diffs = [Exhibit(each.label, each.diff(), "diff") for each in self.edited]
@@ -118,7 +121,7 @@ class Fixer:
         )
         return Fixed([*edited, *inside], offered, [*drafts.made, *pinned], left, tuple(packages))
 
-    def prove(self, compare: Callable[[dict[Path, bytes], tuple[str, ...]], Report]) -> Fixed:
+    def prove(self, compare: Callable[[dict[Path, bytes], tuple[str, ...]], Report], progress: Progress) -> Fixed:
         """`compare` runs the edited files. Where they fail or differ, the doubtful edits are tried."""
 
         def run_of(port: Port) -> Report:
@@ -126,9 +129,11 @@ class Fixer:
             return compare({each.new.path: each.new.data for each in fixed.edited}, fixed.packages)
 
         project = project_root(Path.cwd())
-        trials = Trials(run_of, project, self._legs[-1])
+        trials = Trials(run_of, project, self._legs[-1], progress)
         port, run = trials.best(self._port)
-        fixed, kept = self._result_of(port), len(port.drafts.made) - len(self._port.drafts.made)
+        fixed, sure = self._result_of(port), len(self._port.drafts.made)
+        kept = [dataclasses.replace(made, is_tried=True) for made in port.drafts.made[sure:]]
+        fixed.made[sure : sure + len(kept)] = kept
         seen = {(each.file, each.line) for each in run.changes}
         unseen = [each for each in fixed.left.changes if (_within(project, each.file), each.line) not in seen]
         both = replace(
@@ -137,7 +142,7 @@ class Fixer:
             environments=_environments(fixed.left, run),
             gaps=[*run.gaps, *fixed.left.gaps],
             notes=[
-                *_on_trials(trials, kept),
+                *_on_trials(trials, len(kept)),
                 *run.notes,
                 *_on_keras_2(fixed.left.changes, self._end),
                 *[_FROM_SOURCE] * bool(unseen),
@@ -148,9 +153,10 @@ class Fixer:
 
 def _on_trials(trials: Trials, kept: int) -> Iterator[str]:
     if trials.runs > 1:
-        yield f"Less certain edits were tried in {counted(trials.runs - 1, 'more run')}. Kept, because they helped: {kept}."
+        runs = counted(trials.runs - 1, "more run")
+        yield f"Less certain edits were tried in {runs}, and {kept or 'none'} of them helped."
     if trials.ran_out:
-        yield f"Trying stops after {MAX_RUNS} runs. Edits that no run has tried are not made."
+        yield f"Trying stops after {MAX_RUNS} runs. An edit that was not shown to help is not made."
 
 
 def _within(project: Path, label: str) -> str:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from pytest_tfcompat.envs.cache import Progress
 from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.scan.rewrite.porting import Doubt, Line, Port
 
 MAX_RUNS = 12
+_EVIDENCE = ("tests", "steps", "variables", "outputs")
 
 
 class Tried(NamedTuple):
@@ -27,13 +29,16 @@ class Tried(NamedTuple):
     def differences(self) -> list[Change]:
         return [change for change in self.run.changes if change.impact == "results"]
 
-    @property
-    def is_decided(self) -> bool:
-        return bool(self.run.verdict and self.run.verdict.word != "unknown")
+    def sees_as_much_as(self, other: "Tried") -> bool:
+        """Fewer differences mean nothing where less was compared."""
+        mine, theirs = self.run.verdict, other.run.verdict
+        assert mine and theirs
+        counts = [(getattr(mine.evidence, kind), getattr(theirs.evidence, kind)) for kind in _EVIDENCE]
+        has_all = len(self.run.gaps) <= len(other.run.gaps) and all(own >= others for own, others in counts)
+        return len(self.failures) <= len(other.failures) and (not mine.doubts or has_all)
 
     def differs_less_than(self, other: "Tried") -> bool:
-        is_comparable = self.is_decided and len(self.failures) <= len(other.failures)
-        return is_comparable and len(self.differences) < len(other.differences)
+        return self.sees_as_much_as(other) and len(self.differences) < len(other.differences)
 
     def gets_past(self, other: "Tried") -> bool:
         """Whether it has lost one of the other's errors, and gained none at a line that the other does not have."""
@@ -57,11 +62,12 @@ class Trials:
     compare: Callable[[Port], Report]
     project: Path
     upgrade: tuple[Setup, Setup]
+    progress: Progress
     runs: int = 0
     _known: dict[frozenset[tuple[str, bytes]], Report] = field(default_factory=dict)
 
     def best(self, port: Port) -> Tried:
-        best = self._tried(port)
+        best = self._tried(port, port)
         while best and (better := self._past_a_failure(best) or self._closer(best)):
             best = better
         assert best
@@ -71,11 +77,13 @@ class Trials:
     def ran_out(self) -> bool:
         return self.runs >= MAX_RUNS
 
-    def _tried(self, port: Port) -> Tried | None:
+    def _tried(self, port: Port, earlier: Port) -> Tried | None:
         contents = frozenset((label, each.data) for label, each in port.drafts.documents.items())
         if contents not in self._known:
             if self.ran_out:
                 return None
+            for reason in dict.fromkeys(made.reason for made in port.drafts.made[len(earlier.drafts.made) :]):
+                self.progress(f"Trying the edit for: {reason}")
             self.runs += 1
             self._known[contents] = self.compare(port)
         return Tried(port, self._known[contents])
@@ -92,12 +100,12 @@ class Trials:
             port, subject = now.port.copy(), doubt.change.subject.id
             is_local = port.edit_at(lines, subject, *self.upgrade)
             port.upgrade(*self.upgrade, trusted=() if is_local else [subject])
-            if (tried := self._tried(port)) and tried.gets_past(now):
+            if (tried := self._tried(port, now.port)) and tried.gets_past(now):
                 return tried
         return None
 
     def _closer(self, now: Tried) -> Tried | None:
-        """The edits that the run points to, then all the others, and last each of those alone."""
+        """The edits that the run points to, and then all of them."""
         if now.failures or not now.differences:
             return None
         causes, lines = self._blamed(now.differences)
@@ -112,10 +120,10 @@ class Trials:
         """Halve a group for as long as one half does as well as the whole, or the whole does harm."""
         port = now.port.copy()
         port.upgrade(*self.upgrade, trusted=[each.change.subject.id for each in doubts])
-        if (whole := self._tried(port)) is None:
+        if (whole := self._tried(port, now.port)) is None:
             return None
         helps = whole.differs_less_than(now)
-        harms = bool(whole.failures) or not whole.is_decided or now.differs_less_than(whole)
+        harms = not whole.sees_as_much_as(now) or now.differs_less_than(whole)
         middle = len(doubts) // 2
         for half in (doubts[:middle], doubts[middle:]) if middle and (helps or harms) else ():
             if (part := self._fewest(now, half)) and not whole.differs_less_than(part):

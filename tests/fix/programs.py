@@ -19,6 +19,21 @@ def compiled():
 """
 
 FROM_1X = {
+    "an optimizer that is named by text": """
+        model = line()
+        model.compile("nadam", "mse")
+        model.fit(X, X[:, :1], epochs=3, verbose=0)
+        result = model.get_weights()[0].tolist()
+    """,
+    "a vector of inputs, and losses and monitors of 1.x": """
+        model = keras.Sequential([layers.Dense(1, kernel_initializer="ones")])
+        model.compile("sgd", keras.losses.cosine_similarity, metrics=["mae"])
+        stop = keras.callbacks.EarlyStopping(monitor="auc")
+        result = model.fit(np.linspace(1, 2, 4), np.ones((4, 1)), verbose=0).history
+        stop.set_model(model)
+        stop.on_train_begin()
+        result["minimises"] = bool(stop.monitor_op(0, 1))
+    """,
     "a graph program": """
         x = tf.placeholder(tf.float32, [None, 2])
         with tf.variable_scope("net"):
@@ -83,7 +98,215 @@ FROM_1X = {
     """,
 }
 
+V1 = """
+        v1 = tf.compat.v1
+        v1.disable_v2_behavior()
+        images = v1.placeholder_with_default(np.sin(np.arange(150, dtype="f4")).reshape(2, 5, 5, 3), [None, 5, 5, 3])
+        steps = images[:, 0]
+
+        def trained(outputs, feed=None):
+            variables = v1.global_variables()
+            outputs = tf.nest.flatten(outputs)
+            loss = tf.add_n([tf.reduce_mean(tf.square(each - 1)) for each in outputs]) + v1.losses.get_regularization_loss()
+            step = [v1.train.GradientDescentOptimizer(0.01).minimize(loss), v1.get_collection("update_ops")]
+            with v1.Session() as session:
+                session.run(v1.global_variables_initializer())
+                for each in v1.trainable_variables():
+                    each.load(np.cos(np.arange(each.shape.num_elements())).reshape(each.shape.as_list()) / 3, session)
+                before = session.run(outputs, feed)
+                session.run(step[1], feed)
+                session.run(step[0], feed)
+                values = [*before, *session.run([loss, *variables])]
+            shapes = [each.shape.as_list() for each in outputs]
+            return [[each.name for each in variables], shapes, [round(float(abs(each).mean()), 4) for each in values]]
+"""
+
 FROM_KERAS_2 = {
+    "tf.layers, shared through a scope": V1
+    + """
+        training = v1.placeholder_with_default(False, [])
+
+        def net(x):
+            x = v1.layers.conv2d(x, 4, 3, padding="same", activation=tf.nn.relu, kernel_regularizer=tf.nn.l2_loss)
+            x = v1.layers.batch_normalization(x, training=training, momentum=0.5)
+            x = v1.layers.conv2d_transpose(v1.layers.max_pooling2d(x, 2, 2), 2, [3, 2], strides=2, use_bias=False)
+            x = v1.layers.conv2d_transpose(v1.layers.average_pooling2d(x, (2, 1), 1), 2, 3, (2, 1), "same")
+            x = v1.layers.dense(v1.layers.conv1d(x[:, 0], filters=2, kernel_size=2, dilation_rate=2), 3, "tanh")
+            x = v1.layers.dropout(v1.layers.flatten(x), 0.0, training=training)
+            x = v1.layers.batch_normalization(v1.layers.dense(x, 2), scale=False, training=True)
+            return v1.layers.dense(v1.layers.dropout(x, 0.5), 2, name="head")
+
+        with v1.variable_scope("net"):
+            first = net(images)
+        with v1.variable_scope("net", reuse=True):
+            second = net(2 * images)
+        twice = [v1.layers.dense(steps, 1, name="twin", reuse=reuse) for reuse in (None, True)]
+        result = trained([first, second, twice], {training: True})
+    """,
+    "the cells of 1.x": V1
+    + """
+        cells = v1.nn.rnn_cell
+        stack = cells.MultiRNNCell([cells.DropoutWrapper(cells.BasicLSTMCell(2), 1.0), cells.GRUCell(3)])
+        start = stack.zero_state(tf.shape(steps)[0], tf.float32)
+        stacked, state = v1.nn.dynamic_rnn(stack, steps, initial_state=start, sequence_length=[5, 3])
+        both = v1.nn.bidirectional_dynamic_rnn(cells.LSTMCell(2, forget_bias=0.5), cells.BasicRNNCell(1), steps, dtype="float32")
+        flat = cells.BasicLSTMCell(2, state_is_tuple=False, name="flat")
+        unrolled = v1.nn.static_rnn(flat, tf.unstack(steps, axis=1), dtype=tf.float32, scope="static")
+        pair = cells.LSTMStateTuple(state[0].c, state[0].h)
+        result = trained([stacked, both, unrolled, pair])
+    """,
+    "a model that is saved to a folder and to a file, and loaded": """
+        import tempfile
+        folder = tempfile.mkdtemp()
+        model = line()
+        model.save(folder + "/folder")
+        keras.models.save_model(model, folder + "/file", save_format="h5")
+        loaded = [keras.models.load_model(folder + "/folder"), keras.models.load_model(folder + "/file")]
+        served = tf.saved_model.load(folder + "/folder").signatures["serving_default"](tf.constant(X))
+        result = [each(X).numpy().tolist() for each in loaded] + [{k: v.numpy().tolist() for k, v in served.items()}]
+    """,
+    "layers with shims keep their names, and are saved": """
+        import tempfile
+        words = keras.Input((3,), dtype="int32")
+        embedded = layers.Embedding(3, 2, embeddings_initializer="ones", mask_zero=True)(words)
+        x = layers.Add()([embedded, layers.Lambda(tf.ones_like, output_shape=(3, 2))(embedded)])
+        x = layers.Dropout(0.5, seed=1)(layers.Multiply()([x, embedded]))
+        x = layers.LSTM(1, dropout=0.2, kernel_initializer="ones", recurrent_initializer="ones")(x)
+        model, batch = keras.Model(words, x), np.array([[1, 2, 0]])
+        model.compile("sgd", keras.losses.MeanSquaredError())
+        result = [[each.name for each in model.layers[1:]], model.predict(batch, verbose=0).tolist()]
+        model.fit(batch, batch[:, :1], verbose=0)
+        small = keras.Sequential([layers.Dropout(0.5, seed=1), layers.Dense(1, kernel_initializer="ones")])
+        small(X)
+        folder = tempfile.mkdtemp()
+        small.save(folder + "/a.keras")
+        small.save(folder + "/a.h5")
+        copies = [keras.models.load_model(folder + "/a.keras"), keras.models.load_model(folder + "/a.h5")]
+        result += [each(X, training=True).numpy().tolist() for each in copies]
+    """,
+    "a stateful stack": """
+        ones = dict(kernel_initializer="ones", recurrent_initializer="ones")
+        model = keras.Sequential()
+        model.add(layers.SimpleRNN(1, batch_input_shape=(4, 2, 1), stateful=True, return_sequences=True, **ones))
+        model.add(layers.SimpleRNN(1, batch_input_shape=(4, 2, 1), stateful=True, **ones))
+        result = [model(X[..., None] / 9).numpy().tolist() for _ in range(2)] + [len(model.layers)]
+    """,
+    "a loss and a metric that are added": """
+        class Watched(layers.Layer):
+            def call(self, x):
+                self.add_metric(tf.reduce_mean(x), name="level")
+                return x
+
+        x = keras.Input((2,))
+        code = Watched()(layers.Dense(1, kernel_initializer="ones")(x))
+        model = keras.Model(x, layers.Dense(1, kernel_initializer="ones", name="out")(code))
+        model.add_loss(layers.Lambda(tf.reduce_mean, output_shape=())(code))
+        model.compile("sgd", "mse", metrics=["mae"])
+        history = model.fit(X, {"out": X[:, :1]}, epochs=2, verbose=0).history
+        result = [history["loss"], history["level"], history["mae"]]
+    """,
+    "a subclass with Keras 2's habits, trained": """
+        class Block(layers.Layer):
+            def __init__(self):
+                super().__init__(True)
+
+            def build(self, shape):
+                positions = tf.range(2.0)
+                self.shift = tf.cast(positions, tf.float32)
+
+            def call(self, x, factor, **kwargs):
+                if not self.weights:
+                    self.gain = self.add_weight(name="gain", shape=(), initializer="ones")
+                if tf.reduce_sum(x) > 0:
+                    x = x * factor
+                return self.gain * x + self.shift + (1.0 if kwargs.get("training", False) else 0.0)
+
+        class Net(keras.Model):
+            def __init__(self):
+                super().__init__(self)
+                self.block = Block()
+
+            def call(self, x):
+                return self.block(x, 2.0)
+
+        model = Net()
+        model.build((None, 2))
+        result = [len(model.weights)]
+        model.compile("sgd", "mse", metrics=["mae", "mse"])
+        result += model.fit(X, X, epochs=2, verbose=0).history["loss"]
+        result.append(dict(zip(model.metrics_names, model.evaluate(X, X, verbose=0))))
+    """,
+    "a module that trains its layers": """
+        class Agent(tf.Module):
+            def __init__(self):
+                self.net, self.gain = layers.Dense(1, kernel_initializer="ones"), tf.Variable(2.0)
+
+        agent = Agent()
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_sum(agent.gain * agent.net(X))
+        variables = agent.trainable_variables
+        keras.optimizers.SGD(0.1).apply_gradients(zip(tape.gradient(loss, variables), variables))
+        result = [each.numpy().tolist() for each in agent.variables]
+    """,
+    "lists from a Sequence, of which some batches are taken": """
+        class Batches(keras.utils.Sequence):
+            def __len__(self):
+                return 3
+
+            def __getitem__(self, index):
+                return [X, X * index], X[:, :1]
+
+        inputs = [keras.Input((2,)), keras.Input((2,))]
+        model = keras.Model(inputs, [layers.Dense(1, kernel_initializer="ones")(layers.Add()(inputs))])
+        model.compile("sgd", "mse")
+        result = model.fit(Batches(), steps_per_epoch=2, epochs=3, shuffle=False, verbose=0).history["loss"]
+        result.append(list(model.output.shape))
+    """,
+    "ragged sequences, forwards and backwards": """
+        batch = tf.ragged.constant([[[0.1]], [[0.2], [0.3]]], ragged_rank=1)
+        ones = dict(kernel_initializer="ones", recurrent_initializer="ones", return_sequences=True)
+        forwards, backwards = layers.SimpleRNN(1, **ones), layers.SimpleRNN(1, go_backwards=True, **ones)
+        result = [forwards(batch).to_list(), backwards(batch).to_list()]
+    """,
+    "encoded words in a model": """
+        words = keras.Input((1,), dtype="string")
+        lookup = layers.StringLookup(vocabulary=["a", "b"], output_mode="one_hot")
+        text = layers.TextVectorization(vocabulary=["a", "b"], output_mode="count")
+        model = keras.Model(words, layers.Concatenate()([lookup(words), text(words)]))
+        result = model(tf.constant([["a"], ["b a"]])).numpy()
+    """,
+    "configs with old keys": """
+        import json, tempfile, h5py
+        path = tempfile.mkdtemp() + "/old.h5"
+        keras.Sequential([keras.Input((1, 1, 1)), layers.DepthwiseConv2D(1, depthwise_initializer="ones")]).save(path)
+        with h5py.File(path, "r+") as file:
+            config = json.loads(file.attrs["model_config"])
+            config["config"]["layers"][1]["config"]["groups"] = 1
+            file.attrs["model_config"] = json.dumps(config)
+        result = [keras.models.load_model(path)(tf.ones([1, 1, 1, 1])).numpy().item()]
+        result.append(layers.LSTM.from_config({"units": 2, "time_major": False}).units)
+        result.append(layers.Dense(1, "linear", kernel_initializer="ones")(X).numpy().tolist())
+        result.append(layers.Dense(1, activation="LeakyReLU", kernel_initializer="ones")(-X).numpy().tolist())
+    """,
+    "layers are counted after an op": """
+        x = keras.Input((2,))
+        result = len(keras.Model(x, tf.nn.relu(x)).layers)
+    """,
+    "small things that moved": """
+        class Cost(keras.losses.Loss):
+            def call(self, y_true, y_pred):
+                return tf.one_hot(y_true, 2) * y_pred
+
+        class Padded(layers.Layer):
+            def call(self, x, **kwargs):
+                return tf.cast(kwargs["mask"], "float32")
+
+        x = keras.Input((2,))
+        model = keras.Model(x, layers.Dropout(0.5)(x))
+        gru = tf.compat.v1.keras.layers.GRU(1, kernel_initializer="ones", recurrent_initializer="ones")
+        result = [Cost()(tf.constant([1]), X[:1]).numpy(), len(model.non_trainable_variables), gru(X[None]).numpy()]
+        result.append(Padded()(layers.Masking()(X[None])).numpy())
+    """,
     "a fixed batch, for a layer without state": """
         model = keras.Sequential([layers.Dense(1, kernel_initializer="ones", batch_input_shape=(4, 2))])
         result = [model.get_weights()[0].tolist(), model(X).numpy().tolist()]
@@ -238,5 +461,29 @@ FROM_KERAS_2 = {
     "the rate in a history": """
         slower = keras.callbacks.LearningRateScheduler(lambda epoch: 0.5)
         result = float(compiled().fit(X, X[:, :1], verbose=0, callbacks=[slower]).history["lr"][0])
+    """,
+}
+
+# For edits that are made only on trial: the case whose edits are trusted, and a program.
+ON_TRIAL = {
+    "text_of_fetched_scalars": """
+        result = str([tf.constant(0.5).numpy()])
+        print(result)
+    """,
+    "float_of_one_element_tensor": """
+        result = float(line()(X)[0])
+    """,
+    "repeated_sparse_indices": """
+        model = keras.Sequential([layers.Embedding(3, 1, embeddings_initializer="ones")])
+        model.compile("adam", "mse")
+        model.fit(np.array([[0, 0, 1]]), np.zeros((1, 3, 1)), epochs=3, verbose=0)
+        result = model.get_weights()[0].tolist()
+    """,
+    "batch_norm_moving_variance": """
+        model = keras.Sequential([layers.BatchNormalization(momentum=0.5), layers.Conv2D(1, 1, kernel_initializer="ones")])
+        model.compile("sgd", "mse")
+        images = np.arange(8, dtype="float32").reshape(2, 2, 1, 2)
+        model.fit(images, images[..., :1], epochs=2, verbose=0)
+        result = [each.tolist() for each in model.get_weights()]
     """,
 }

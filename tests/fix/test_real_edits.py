@@ -20,41 +20,58 @@ fixing = runpy.run_path(str(HERE.parents[1] / "benchmarks/fixing.py"))
 # For the edits that a step's own case does not show, or not alone.
 PROGRAMS = runpy.run_path(str(HERE / "programs.py"))
 UPGRADES = {("1.15", "2.15"): PROGRAMS["FROM_1X"], ("2.15", "2.22"): PROGRAMS["FROM_KERAS_2"]}
+UPGRADES["1.15", "2.22"] = {}  # for what takes the place of an edit that needs Keras 2
+TRIALS = {("1.15", "2.15"): {}, ("2.15", "2.22"): PROGRAMS["ON_TRIAL"]}
+
+
+def restored(folder, start, end, cases, programs, *, on_trial=False):
+    """The edits after which a case or program gives its old result, and what went wrong with the programs."""
+    texts = {name: fixing["as_program"](case) for name, case in cases.items()}
+    texts |= {name: PROGRAMS["HEAD"] + textwrap.dedent(text) for name, text in programs.items()}
+    paths = {name: folder / f"{start}-{end}-{on_trial}-{number}.py" for number, name in enumerate(texts)}
+    for name, path in paths.items():
+        path.write_text(texts[name])
+    wanted = {name: case.history[recorded_id(start, "cpu")] for name, case in cases.items()}
+    wanted |= fixing["results"](start, {name: paths[name] for name in programs}) if programs else {}
+    made, proven = {}, []
+    for name, path in paths.items() if on_trial else ():
+        trusted = [case.id for case in indexed_corpus() if case.id == name or case.id.endswith(f"::case_{name}")]
+        made |= fixing["port"]([path], start, end, trusted)
+    made |= {} if on_trial else fixing["port"](paths.values(), start, end)
+    assert fixing["port"](paths.values(), start, end) == {}
+    problems = [f"{name} was not edited" for name in programs if paths[name] not in made]
+    for name, seen in fixing["results"](end, {name: path for name, path in paths.items() if path in made}).items():
+        tolerance = cases[name].tolerance if name in cases else 1e-5
+        if wanted[name].outcome == "value" and same_result(wanted[name], seen, tolerance):
+            proven += made[paths[name]]
+        elif name in programs:
+            problems.append(f"{name}: {wanted[name]} became {seen}\n{paths[name].read_text()}")
+    return proven, problems
+
+
+def cases_with_edits(start, end, but_for=()):
+    old, new = recorded_id(start, "cpu"), recorded_id(end, "cpu")
+    working = (case for case in indexed_corpus() if old in case.history and case.history[old].outcome == "value")
+    return {
+        case.id: case
+        for case in working
+        if any(edit not in but_for for step in case.explanations if step.lies_between(old, new) for edit in step.edits)
+    }
 
 
 def test_every_edit_brings_back_an_old_result(tmp_path):
     proven, problems = [], []
-    for (start, end), programs in UPGRADES.items():
-        old, new = recorded_id(start, "cpu"), recorded_id(end, "cpu")
-        cases = {
-            case.id: case
-            for case in indexed_corpus()
-            if old in case.history
-            and case.history[old].outcome == "value"
-            and any(step.edits and step.lies_between(old, new) for step in case.explanations)
-        }
-        texts = {name: fixing["as_program"](case) for name, case in cases.items()}
-        texts |= {name: PROGRAMS["HEAD"] + textwrap.dedent(text) for name, text in programs.items()}
-        paths = {name: tmp_path / f"{start}-{number}.py" for number, name in enumerate(texts)}
-        for name, path in paths.items():
-            path.write_text(texts[name])
-        wanted = {name: case.history[old] for name, case in cases.items()}
-        wanted |= fixing["results"](start, {name: paths[name] for name in programs})
-        made = fixing["port"](paths.values(), start, end)
-        assert fixing["port"](paths.values(), start, end) == {}
-        for name, seen in fixing["results"](end, {name: path for name, path in paths.items() if path in made}).items():
-            tolerance = cases[name].tolerance if name in cases else 1e-5
-            if wanted[name].outcome == "value" and same_result(wanted[name], seen, tolerance):
-                proven += made[paths[name]]
-            elif name in programs:
-                problems.append(f"{name}: {wanted[name]} became {seen}\n{paths[name].read_text()}")
-        problems += [f"{name} was not edited" for name in programs if paths[name] not in made]
+    for on_trial, upgrades in ((False, UPGRADES), (True, TRIALS)):
+        for (start, end), programs in upgrades.items():
+            cases = cases_with_edits(start, end, but_for=proven)
+            edits, wrong = restored(tmp_path, start, end, cases, programs, on_trial=on_trial)
+            proven, problems = proven + edits, problems + wrong
     edits = [(case.id, edit) for case in indexed_corpus() for step in case.explanations for edit in step.edits]
     advice = read_toml(shipped("matrix") / "advice.toml")["advice"]
     edits += [(entry["for"][0], edit) for entry in advice for edit in read_edits(entry.get("edits"))]
     edits = [(name, edit) for name, edit in edits if not edit.switch and not edit.requires]
     problems += [f"{name}: nothing proves {edit}" for name, edit in edits if edit not in proven]
-    assert len(edits) > 50
+    assert len(edits) > 200
     assert not problems, "\n".join(problems)
 
 

@@ -29,6 +29,7 @@ class Made:
     reason: str
     subject: str = ""
     edit: Edit | None = None
+    is_tried: bool = False  # It was made because a run showed that it helps.
 
 
 @dataclass
