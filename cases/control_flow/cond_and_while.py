@@ -64,6 +64,16 @@ TFCOMPAT_while_one_loop_variable = {
             """,
             "impact": "results",
             "fixes": ["fix_while_one_loop_variable"],
+            "edits": [
+                {
+                    "only": {
+                        "call": "*",
+                        "eager": True,
+                        "unless": {"call": "*.{fit,evaluate,predict}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                }
+            ],
             "patterns": [
                 {
                     "call": "tf.while_loop",

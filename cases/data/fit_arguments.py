@@ -271,7 +271,7 @@ TFCOMPAT_inputs_without_a_feature_axis = {
             "impact": "fails",
             "fixes": ["fix_inputs_without_a_feature_axis"],
             "edits": [
-                {"arguments": {"x|0": "np.expand_dims($value, -1)"}},
+                {"arguments": {"x|0": "shims.as_column($value)"}},
                 {
                     "at": {"call": "tf.keras.Model().{fit,evaluate,predict}"},
                     "when": "needed",

@@ -36,7 +36,7 @@ TFCOMPAT_backend_gradients = {
             "cause": "It calls tf.gradients, which raises unless a graph is being built.",
             "impact": "fails",
             "fixes": ["fix_backend_gradients"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "call": "tf.keras.backend.gradients",
@@ -76,7 +76,7 @@ TFCOMPAT_learning_phase_as_an_input = {
             "cause": "Under eager execution `learning_phase()` (keras/backend.py) is a plain 0, not a placeholder.",
             "impact": "fails",
             "fixes": ["fix_learning_phase_as_an_input"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [{"needs_keras_2": True, "switch": "1.x"}],
             "patterns": [
                 {
                     "call": "tf.keras.backend.function",

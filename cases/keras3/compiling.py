@@ -828,3 +828,19 @@ TFCOMPAT_crossentropy_of_unlike_ranks = {
         }
     ],
 }
+
+
+def case_target_by_name_for_one_output(tf):
+    """The loss of a model with one output, whose target is given in a dict"""
+    x = tf.keras.Input((1,))
+    model = tf.keras.Model(x, tf.keras.layers.Activation("linear", name="size")(x))
+    model.compile("sgd", tf.keras.losses.Huber())
+    return float(model.evaluate(ONES, {"size": 3 * ONES}, verbose=0))
+
+
+def fix_target_by_name_for_one_output(tf):
+    """Pass the array itself."""
+    x = tf.keras.Input((1,))
+    model = tf.keras.Model(x, tf.keras.layers.Activation("linear", name="size")(x))
+    model.compile("sgd", tf.keras.losses.Huber())
+    return float(model.evaluate(ONES, 3 * ONES, verbose=0))

@@ -90,8 +90,8 @@ TFCOMPAT_training_among_keyword_arguments = {
             "impact": "results",
             "fixes": ["fix_training_among_keyword_arguments"],
             "edits": [
-                {"only": {"key": "training"}, "replace": "training", "drop": ["0"], "parameter": "training=None"},
-                {"only": {"key": "mask"}, "replace": "mask", "drop": ["0"], "parameter": "mask=None"},
+                {"only": {"key": "training"}, "replace": "training", "drop": ["0", "1"], "parameter": "training=None"},
+                {"only": {"key": "mask"}, "replace": "mask", "drop": ["0", "1"], "parameter": "mask=None"},
             ],
             "patterns": [
                 {

@@ -420,3 +420,37 @@ TFCOMPAT_seeded_dropout_mask = {
         }
     ],
 }
+
+
+def case_fit_without_a_training_parameter(tf):
+    """The moving mean that fit leaves in a subclassed model whose call takes no training"""
+
+    class Net(tf.keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.norm = tf.keras.layers.BatchNormalization(momentum=0.0)
+
+        def call(self, x):
+            return self.norm(x)
+
+    model, x = Net(), np.array([[1.0], [3.0]], "float32")
+    model.compile("sgd", tf.keras.losses.Huber())
+    model.fit(x, x, verbose=0)
+    return _rounded(model.norm.get_weights()[2])
+
+
+def fix_fit_without_a_training_parameter(tf):
+    """Give call the parameter: def call(self, x, training=None). Keras hands it on to the layers."""
+
+    class Net(tf.keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.norm = tf.keras.layers.BatchNormalization(momentum=0.0)
+
+        def call(self, x, training=None):
+            return self.norm(x)
+
+    model, x = Net(), np.array([[1.0], [3.0]], "float32")
+    model.compile("sgd", tf.keras.losses.Huber())
+    model.fit(x, x, verbose=0)
+    return _rounded(model.norm.get_weights()[2])

@@ -210,7 +210,7 @@ TFCOMPAT_optimizer_state_order = {
             ],
             "patterns": [
                 {
-                    "call": "tf.keras.optimizers.Optimizer().variables",
+                    "use": "tf.keras.optimizers.Optimizer().variables",
                     "unless": {"call": "tf.keras.optimizers.legacy.*"},
                     "confidence": "medium",
                     "match": ["opt = keras.optimizers.Adam()\nopt.variables()"],

@@ -71,9 +71,11 @@ def examine(
     unmeasured = list(_unmeasured(cases, start, end))
     unsurveyed = [env for env in (start, end) if env.on_cpu not in survey.environments]
     wanted = [*(pattern for _, pattern in rules), *(each for gap in unmeasured for each in patterns[gap.id])]
+    edits = (edit for change, _ in rules for step in change.explanations for edit in step.edits)
+    asked = [inner for edit in edits for shape in edit.only for inner in shape.with_nested()[1:]]
     programs = Programs()
     symbols = Symbols(start, end, None if unsurveyed or start == end else survey)
-    collector = Collector([*wanted, *shapes], symbols, programs)
+    collector = Collector([*wanted, *asked, *shapes], symbols, programs)
     project = Project(collector, files, programs)
     with _room_to_read():
         project.read_all()

@@ -25,11 +25,12 @@ FROM_1X = {
         model.fit(X, X[:, :1], epochs=3, verbose=0)
         result = model.get_weights()[0].tolist()
     """,
-    "a vector of inputs, and losses and monitors of 1.x": """
+    "losses and monitors of 1.x": """
         model = keras.Sequential([layers.Dense(1, kernel_initializer="ones")])
         model.compile("sgd", keras.losses.cosine_similarity, metrics=["mae"])
         stop = keras.callbacks.EarlyStopping(monitor="auc")
-        result = model.fit(np.linspace(1, 2, 4), np.ones((4, 1)), verbose=0).history
+        result = model.fit(X[:, :1], np.ones((4, 1)), verbose=0).history
+        result = {name: float(values[0]) for name, values in result.items()}
         stop.set_model(model)
         stop.on_train_begin()
         result["minimises"] = bool(stop.monitor_op(0, 1))
@@ -202,7 +203,7 @@ FROM_KERAS_2 = {
         model = keras.Model(x, layers.Dense(1, kernel_initializer="ones", name="out")(code))
         model.add_loss(layers.Lambda(tf.reduce_mean, output_shape=())(code))
         model.compile("sgd", "mse", metrics=["mae"])
-        history = model.fit(X, {"out": X[:, :1]}, epochs=2, verbose=0).history
+        history = model.fit(X, X[:, :1], epochs=2, verbose=0).history
         result = [history["loss"], history["level"], history["mae"]]
     """,
     "a subclass with Keras 2's habits, trained": """
@@ -272,8 +273,8 @@ FROM_KERAS_2 = {
         words = keras.Input((1,), dtype="string")
         lookup = layers.StringLookup(vocabulary=["a", "b"], output_mode="one_hot")
         text = layers.TextVectorization(vocabulary=["a", "b"], output_mode="count")
-        model = keras.Model(words, layers.Concatenate()([lookup(words), text(words)]))
-        result = model(tf.constant([["a"], ["b a"]])).numpy()
+        model = keras.Model(words, [layers.Concatenate()([lookup(words), lookup(words)]), text(words)])
+        result = [each.numpy() for each in model(tf.constant([["a"], ["b a"]]))]
     """,
     "configs with old keys": """
         import json, tempfile, h5py

@@ -6,6 +6,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_tfcompat.files import read_toml, shipped
 from pytest_tfcompat.model.comparison import same_result
@@ -22,6 +23,11 @@ PROGRAMS = runpy.run_path(str(HERE / "programs.py"))
 UPGRADES = {("1.15", "2.15"): PROGRAMS["FROM_1X"], ("2.15", "2.22"): PROGRAMS["FROM_KERAS_2"]}
 UPGRADES["1.15", "2.22"] = {}  # for what takes the place of an edit that needs Keras 2
 TRIALS = {("1.15", "2.15"): {}, ("2.15", "2.22"): PROGRAMS["ON_TRIAL"]}
+
+
+def wherever(edit):
+    """What an edit writes, be it at the line that was found or on trial."""
+    return edit and replace(edit, at=(), when="likely")
 
 
 def restored(folder, start, end, cases, programs, *, on_trial=False):
@@ -43,7 +49,7 @@ def restored(folder, start, end, cases, programs, *, on_trial=False):
     for name, seen in fixing["results"](end, {name: path for name, path in paths.items() if path in made}).items():
         tolerance = cases[name].tolerance if name in cases else 1e-5
         if wanted[name].outcome == "value" and same_result(wanted[name], seen, tolerance):
-            proven += made[paths[name]]
+            proven += map(wherever, made[paths[name]])
         elif name in programs:
             problems.append(f"{name}: {wanted[name]} became {seen}\n{paths[name].read_text()}")
     return proven, problems
@@ -55,7 +61,12 @@ def cases_with_edits(start, end, but_for=()):
     return {
         case.id: case
         for case in working
-        if any(edit not in but_for for step in case.explanations if step.lies_between(old, new) for edit in step.edits)
+        if any(
+            wherever(edit) not in but_for
+            for step in case.explanations
+            if step.lies_between(old, new)
+            for edit in step.edits
+        )
     }
 
 
@@ -70,7 +81,7 @@ def test_every_edit_brings_back_an_old_result(tmp_path):
     advice = read_toml(shipped("matrix") / "advice.toml")["advice"]
     edits += [(entry["for"][0], edit) for entry in advice for edit in read_edits(entry.get("edits"))]
     edits = [(name, edit) for name, edit in edits if not edit.switch and not edit.requires]
-    problems += [f"{name}: nothing proves {edit}" for name, edit in edits if edit not in proven]
+    problems += [f"{name}: nothing proves {edit}" for name, edit in edits if wherever(edit) not in proven]
     assert len(edits) > 200
     assert not problems, "\n".join(problems)
 

@@ -179,7 +179,8 @@ class Rewriter:
             self._taken.update(ast.walk(node))
             text = code.text_of(node)
             before, after = template[: found.start()].rstrip()[-1:], template[found.end() :][:1]
-            is_enclosed = before in "([,=" and after in ")]," and not isinstance(node, ast.Tuple | ast.GeneratorExp)
+            is_bare = isinstance(node, ast.Tuple) and not isinstance(code.parents[node], ast.Call | ast.keyword)
+            is_enclosed = before in "([,=" and after in ")],$" and not is_bare
             return text if is_enclosed or isinstance(node, _ATOMS) else f"({text})"
 
         return _PLACEHOLDER.sub(fill, template)

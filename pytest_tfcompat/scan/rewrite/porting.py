@@ -193,7 +193,10 @@ def _needs_1x(finding: Finding, scanned: Scanned, trusted: Collection[str] = ())
     edits = [finding.for_edit] if finding.for_edit else [edit for step in finding.steps for edit in step.edits]
     is_trusted = finding.change.subject.id in trusted
     due = (edit for edit in edits if is_usable(edit, scanned.symbols) and (is_trusted or _is_due(edit, finding)))
-    return any(edit.switch == "1.x" for edit in due) or (finding.is_likely and switches.runs_a_graph(finding))
+    fitting = (
+        edit for edit in due if not edit.only or any(scanned.matcher.fits(each, finding.site) for each in edit.only)
+    )
+    return any(edit.switch == "1.x" for edit in fitting) or (finding.is_likely and switches.runs_a_graph(finding))
 
 
 def _unguessed(finding: Finding) -> Finding:

@@ -23,8 +23,8 @@ def base(code: Code, spelling: Spelling, node: ast.AST, template: str) -> Replac
 
 
 def _function(code: Code, node: ast.AST) -> ast.FunctionDef:
-    """The method that `node` is in, also through an inner function."""
-    functions = [each for each in code.ancestors(node) if isinstance(each, ast.FunctionDef)]
+    """The method that `node` is, or is in, also through an inner function."""
+    functions = [each for each in (node, *code.ancestors(node)) if isinstance(each, ast.FunctionDef)]
     if not functions:
         raise Unfit
     return next((each for each in functions if isinstance(code.parents[each], ast.ClassDef)), functions[0])
