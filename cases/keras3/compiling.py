@@ -844,3 +844,39 @@ def fix_target_by_name_for_one_output(tf):
     model = tf.keras.Model(x, tf.keras.layers.Activation("linear", name="size")(x))
     model.compile("sgd", tf.keras.losses.Huber())
     return float(model.evaluate(ONES, 3 * ONES, verbose=0))
+
+
+TFCOMPAT_target_by_name_for_one_output = {
+    "symbols": ["tf.keras.Model.fit", "tf.keras.Model.evaluate"],
+    "steps": [
+        {
+            "release": "2.18",
+            "package": "keras",
+            "title": "A model with one output refuses its target in a dict",
+            "cause": """
+                Given one loss and one output, CompileLoss (keras/src/trainers/compile_utils.py) no longer looks the
+                target up by the output's name. The loss gets the dict itself, and takes its key for the labels.
+            """,
+            "impact": "fails",
+            "fixes": ["fix_target_by_name_for_one_output"],
+            "edits": [{"arguments": {"y|1": "list($value.values())[0]"}}],
+            "patterns": [
+                {
+                    "call": "tf.keras.Model().{fit,evaluate,train_on_batch,test_on_batch}",
+                    "written": {"y|1": r"^\{[^,]+\}$"},
+                    "unless": [
+                        {"call": "tf.keras.Model", "written": {"outputs|1": r"^(\{|\[.*,)"}, "same_program": True},
+                        {"define": "call", "inside": "class tf.keras.Model", "same_program": True},
+                        {"call": "*.compile", "written": {"loss|1": r"^\{"}, "same_program": True},
+                    ],
+                    "confidence": "high",
+                    "match": ["keras.Model(x, y).fit(inputs, {'size': sizes})"],
+                    "no_match": [
+                        "keras.Model(x, y).fit({'x': inputs}, sizes)",
+                        "keras.Model(x, {'size': y}).fit(inputs, {'size': sizes})",
+                    ],
+                }
+            ],
+        },
+    ],
+}

@@ -454,3 +454,95 @@ def fix_fit_without_a_training_parameter(tf):
     model.compile("sgd", tf.keras.losses.Huber())
     model.fit(x, x, verbose=0)
     return _rounded(model.norm.get_weights()[2])
+
+
+TFCOMPAT_fit_without_a_training_parameter = {
+    "symbols": ["tf.keras.Model.fit", "tf.keras.Model.call"],
+    "steps": [
+        {
+            "release": "1.5",
+            "title": "tf.keras.Model appears, and cannot be made without inputs and outputs",
+            "cause": "The class becomes public. Its constructor requires both, so a subclass's bare call of it raises.",
+        },
+        {
+            "release": "1.7",
+            "title": "A Model can be subclassed",
+            "cause": "Its constructor takes no arguments, and the case goes on to a loss that does not exist yet.",
+        },
+        {
+            "release": "2.16",
+            "package": "keras",
+            "title": "fit trains a model whose call takes no training with dropout off and batch statistics frozen",
+            "cause": """
+                Keras 3's train_step (keras/src/backend/tensorflow/trainer.py) passes training=True only if the model's
+                call has a parameter of that name. Without it, every layer inside runs as it does for predict.
+            """,
+            "impact": "results",
+            "fixes": ["fix_fit_without_a_training_parameter"],
+            "edits": [{"parameter": "training=None"}],
+            "patterns": [
+                {
+                    "define": "call",
+                    "inside": "class tf.keras.Model",
+                    "but_not": {"written": {"training": "."}},
+                    "also": [
+                        {"call": "tf.keras.Model().{fit,train_on_batch}", "same_program": True},
+                        {
+                            "use": [
+                                "tf.keras.layers.{*Dropout*,Gaussian*,BatchNormalization,Random*}",
+                                "tf.keras.applications.**",
+                            ],
+                            "same_program": True,
+                        },
+                    ],
+                    "unless": {"define": "train_step", "inside": "class tf.keras.Model"},
+                    "confidence": "medium",
+                    "match": [
+                        """
+                        class Net(keras.Model):
+                            def call(self, x): ...
+                        Net(keras.layers.Dropout(0.5)).fit(x, y)
+                        """
+                    ],
+                    "no_match": [
+                        """
+                        class Net(keras.Model):
+                            def call(self, x, training=None): ...
+                        Net(keras.layers.Dropout(0.5)).fit(x, y)
+                        """,
+                        """
+                        class Net(keras.Model):
+                            def call(self, x): ...
+                        Net(keras.layers.Dense(1)).fit(x, y)
+                        """,
+                    ],
+                },
+                {
+                    "define": "call",
+                    "inside": "class tf.keras.Model",
+                    "but_not": {"written": {"training": "."}},
+                    "also": [
+                        {"call": "tf.keras.Model().{fit,train_on_batch}", "same_program": True},
+                        {"call": "tf.keras.layers.*", "given": "dropout|recurrent_dropout", "same_program": True},
+                    ],
+                    "unless": {"define": "train_step", "inside": "class tf.keras.Model"},
+                    "confidence": "medium",
+                    "match": [
+                        """
+                        class Net(keras.Model):
+                            def call(self, x, **kwargs): ...
+                        Net(keras.layers.LSTM(1, dropout=0.5)).fit(x, y)
+                        """
+                    ],
+                    "no_match": [
+                        """
+                        class Net(keras.Model):
+                            def call(self, x, training): ...
+                        Net(keras.layers.LSTM(1, dropout=0.5)).fit(x, y)
+                        """
+                    ],
+                },
+            ],
+        },
+    ],
+}

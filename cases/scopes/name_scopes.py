@@ -294,7 +294,7 @@ TFCOMPAT_name_scope_around_sequential_build = {
                     "use": "tf.keras.Sequential().{,trainable_}{weights,variables}[].{name,path}",
                     "confidence": "medium",
                     "match": ["[w.name for w in keras.Sequential(parts).weights]"],
-                    "no_match": ["[w.path for w in keras.Sequential(parts).weights]"],
+                    "no_match": ["[w.shape for w in keras.Sequential(parts).weights]"],
                 }
             ],
         },
@@ -510,7 +510,7 @@ TFCOMPAT_nested_sequential_weight_name = {
                         "class A(keras.layers.Layer):\n"
                         "    def __init__(self):\n"
                         "        self.body = keras.Sequential(parts)\n"
-                        "[w.path for w in A().weights]"
+                        "[w.shape for w in A().weights]"
                     ],
                 }
             ],
