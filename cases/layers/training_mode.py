@@ -542,6 +542,40 @@ TFCOMPAT_fit_without_a_training_parameter = {
                         """
                     ],
                 },
+                {
+                    "define": "call",
+                    "inside": "class tf.keras.Model",
+                    "but_not": {"written": {"training": "."}},
+                    "also": [
+                        {"call": "tf.keras.Model().{fit,train_on_batch}", "same_program": True},
+                        {
+                            "define": "call",
+                            "written": {"training": "."},
+                            "outside": "class tf.keras.Model",
+                            "same_program": True,
+                        },
+                    ],
+                    "unless": {"define": "train_step", "inside": "class tf.keras.Model"},
+                    "confidence": "medium",
+                    "match": [
+                        """
+                        class Noise(keras.layers.Layer):
+                            def call(self, x, training=False): ...
+                        class Net(keras.Model):
+                            def call(self, x): ...
+                        Net().fit(x, y)
+                        """
+                    ],
+                    "no_match": [
+                        """
+                        class Scale(keras.layers.Layer):
+                            def call(self, x): ...
+                        class Net(keras.Model):
+                            def call(self, x): ...
+                        Net().fit(x, y)
+                        """
+                    ],
+                },
             ],
         },
     ],
