@@ -40,7 +40,14 @@ TFCOMPAT_accuracy_log_key = {
                     "at": {
                         "call": "*.compile",
                         "given": "metrics|2",
-                        "unless": {"key": ["accuracy", "val_accuracy"], "same_program": True},
+                        "unless": [
+                            {"key": ["accuracy", "val_accuracy"], "same_program": True},
+                            {
+                                "call": "tf.keras.callbacks.*",
+                                "equals": {"monitor|0": ["accuracy", "val_accuracy"]},
+                                "same_program": True,
+                            },
+                        ],
                     },
                     "when": "possible",
                     "literals": {"metrics|2": {"accuracy": '"acc"'}},
@@ -113,7 +120,32 @@ TFCOMPAT_abbreviated_metric_log_keys = {
             "fixes": ["fix_abbreviated_metric_log_keys"],
             "edits": [
                 {
-                    "at": {"call": "*.compile", "given": "metrics|2"},
+                    "at": {
+                        "call": "*.compile",
+                        "given": "metrics|2",
+                        "unless": [
+                            {
+                                "key": ["mae", "val_mae", "mse", "val_mse", "mape", "val_mape", "msle", "val_msle"],
+                                "same_program": True,
+                            },
+                            {
+                                "call": "tf.keras.callbacks.*",
+                                "equals": {
+                                    "monitor|0": [
+                                        "mae",
+                                        "val_mae",
+                                        "mse",
+                                        "val_mse",
+                                        "mape",
+                                        "val_mape",
+                                        "msle",
+                                        "val_msle",
+                                    ]
+                                },
+                                "same_program": True,
+                            },
+                        ],
+                    },
                     "when": "possible",
                     "literals": {
                         "metrics|2": {

@@ -160,12 +160,7 @@ TFCOMPAT_initialized_value = {
             """,
             "impact": "fails",
             "fixes": ["fix_initialized_value"],
-            "edits": [
-                {
-                    "only": {"call": "*", "also": {"call": "v1.{get_variable,Variable}"}},
-                    "define": "tf.compat.v1.disable_resource_variables()",
-                }
-            ],
+            "edits": [{"switch": "1.x"}],
             "patterns": [
                 {
                     "call": "tf.Variable().initialized_value",

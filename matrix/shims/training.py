@@ -81,7 +81,9 @@ class SomeBatches(tf.keras.utils.PyDataset):
     def choose(self):
         import random
 
-        self.order = random.sample(range(len(self.sequence)), self.steps) if self.shuffle else range(self.steps)
+        self.order = list(range(len(self.sequence)))
+        if self.shuffle:
+            random.shuffle(self.order)
 
     def __len__(self):
         return self.steps
@@ -103,7 +105,7 @@ class RestoreOnlyOnStop(tf.keras.callbacks.EarlyStopping):
 
 
 class StopBelowBaseline(tf.keras.callbacks.EarlyStopping):
-    """As in 1.x, an epoch counts as better only if it also beats the baseline."""
+    """As up to TensorFlow 2.11, an epoch counts as better only if it also beats the baseline."""
 
     def on_epoch_end(self, epoch, logs=None):
         if not epoch and self.baseline is not None:

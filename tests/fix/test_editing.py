@@ -14,28 +14,6 @@ from pytest_tfcompat.scan.rewrite.documents import Document
 TF = "import tensorflow as tf\n"
 OLD, NEW = "m = tf.keras.metrics.Mean()\nm.reset_states()\n", "m = tf.keras.metrics.Mean()\nm.reset_state()\n"
 
-
-@pytest.fixture
-def fix(tmp_path, monkeypatch, command):
-    """Writes the files, runs `fix --write` twice, and returns the first result with the files as they are then."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(writing, "cache_folder", lambda: tmp_path / ".cache")
-    (tmp_path / ".git").mkdir()
-
-    def run(files, *arguments):
-        for name, content in files.items():
-            Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        words = ("fix", *(arguments or ("2.15", "2.22")), ".", "--write")
-        result = command(*words)
-        result.files = {name: Path(name).read_bytes() for name in files}
-        result.text = {name: data.decode(errors="replace") for name, data in result.files.items()}
-        command(*words)
-        assert {name: Path(name).read_bytes() for name in files} == result.files
-        return result
-
-    return run
-
-
 BECOMES = {
     "one argument of several lines": (
         "tf.keras.Model().fit(\n    x,  # data\n    workers=4,\n    epochs=(1 + 1),\n)",
@@ -67,6 +45,19 @@ BECOMES = {
         "m = tf.keras.Model()\nm.save_weights(f'{d}/best.weights.h5')\nm.load_weights('a/best.weights.h5')\n"
         "open('my_best.h5')",
     ),
+    "a default that options may hold too": (
+        "tf.keras.metrics.MeanIoU(2, **options).update_state(a, b, sample_weight=w)",
+        'tf.keras.metrics.MeanIoU(2, **{"dtype": "float32", **options}).update_state(a, b, sample_weight=w)',
+    ),
+    "an input before the first layer only": (
+        "m = tf.keras.Sequential()\n" + "m.add(tf.keras.layers.GRU(1, stateful=True, batch_input_shape=s))\n" * 2,
+        "m = tf.keras.Sequential()\nm.add(tf.keras.Input(batch_shape=s))\n"
+        + "m.add(tf.keras.layers.GRU(1, stateful=True))\n" * 2,
+    ),
+    "a parameter that is added": (
+        "class A(tf.keras.layers.Layer):\n    def call(self, x, **kw): return kw['training'], kw.get('training')",
+        "class A(tf.keras.layers.Layer):\n    def call(self, x, training=None, **kw): return training, training",
+    ),
     "a name that is stored": (
         "import numpy\nclass A:\n    def f(self):\n        self.best = numpy.Inf\n        g(self.best)",
         "import numpy\nclass A:\n    def f(self):\n        self.best = numpy.inf\n        g(self.best)",
@@ -78,6 +69,14 @@ LEFT = {
     "guessed": "def f(metric):\n    metric.reset_states()",
     "one of two values": "def f(n):\n    tf.keras.Input(n)\nf(3)\nf((3, 3))",
     "hidden arguments": "tf.keras.regularizers.l1_l2(**options)",
+    "a subclass of the user's": ("class Mine(tf.keras.callbacks.EarlyStopping): ...\nMine(restore_best_weights=True)"),
+    "a shim's name that is taken": (
+        "RestoreOnlyOnStop = 1\ntf.keras.callbacks.EarlyStopping(restore_best_weights=True)"
+    ),
+    "a layer that may not be the first": (
+        "def f(m):\n    m.add(tf.keras.layers.GRU(1, stateful=True, batch_input_shape=s))"
+    ),
+    "an edit that only a run can justify": "tf.keras.optimizers.SGD().iterations = step",
     "python 2": "print 'a'\ntf.keras.Input(3)",
 }
 
@@ -141,7 +140,7 @@ def test_keeping_keras_2(fix):
 
 
 def test_it_says_when_only_keras_2_helps(fix):
-    result = fix({"a.py": TF + "tf.layers.dense(tf.placeholder('float32'), 2)\n"}, "1.15", "2.22")
+    result = fix({"a.py": TF + "tf.layers.separable_conv2d(tf.placeholder('float32'), 2, 1)\n"}, "1.15", "2.22")
     assert result.returncode == 1
     assert "--keep-keras-2" in result.stdout
 
@@ -216,7 +215,9 @@ def test_a_definition_is_added_once_after_the_imports_for_all_its_lines(fix):
     head = "import tensorflow as tf\r\nimport json\r\n"
     result = fix({"a.py": head + "".join(stop.format(name, "tf.keras.callbacks.EarlyStopping") for name in "ab")})
     text = result.text["a.py"]
-    assert text.startswith(f"{head}\r\n\r\nclass RestoreOnlyOnStop(tf.keras.callbacks.EarlyStopping):\r\n")
+    assert text.startswith(
+        f"{head}\r\n\r\n# Added by tfcompat fix.\r\nclass RestoreOnlyOnStop(tf.keras.callbacks.EarlyStopping):\r\n"
+    )
     assert text.endswith("".join(stop.format(name, "RestoreOnlyOnStop") for name in "ab"))
     assert (text.count("class "), text.count("\n"), result.returncode) == (1, text.count("\r\n"), 0)
 
@@ -268,6 +269,6 @@ def test_a_package_that_tensorflow_no_longer_brings_is_required(fix):
 
 
 def test_no_edit_makes_a_call_twice(fix):
-    code = TF + "tf.saved_model.save(tf.keras.Sequential(layers), path)\n"
+    code = TF + "tf.keras.Model().fit(tf.keras.utils.Sequence(), steps_per_epoch=3, epochs=2, shuffle=ask())\n"
     result = fix({"a.py": code})
     assert (result.returncode, result.text["a.py"]) == (1, code)

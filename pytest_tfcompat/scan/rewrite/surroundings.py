@@ -4,7 +4,9 @@ import ast
 from string import Template
 
 from pytest_tfcompat.model.edit import SHIM
+from pytest_tfcompat.scan.interpret.paths import V1
 from pytest_tfcompat.scan.rewrite.code import Code, Replacement, Unfit
+from pytest_tfcompat.scan.rewrite.definitions import shipped_shims
 from pytest_tfcompat.scan.rewrite.spelling import Spelling
 
 
@@ -14,7 +16,10 @@ def base(code: Code, spelling: Spelling, node: ast.AST, template: str) -> Replac
         raise Unfit
     name = Template(template).substitute(member=code.text_of(bases[0]).rpartition(".")[2])
     if shim := SHIM.fullmatch(name):
-        if not spelling.path_of(bases[0]).startswith("tf."):
+        old = spelling.path_of(bases[0]).replace(V1, "tf.")
+        if f"class {shim[1]}({old}):" not in shipped_shims().get(
+            shim[1], ""
+        ):  # A shim stands in only for its own base.
             raise Unfit
         return code.swap(bases[0], shim[1])
     if not spelling.exists(name):
