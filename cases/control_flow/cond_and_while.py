@@ -172,7 +172,7 @@ TFCOMPAT_ops_of_a_cond = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_ops_of_a_cond"],
-            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()"}],
+            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()", "when": "possible"}],
             "patterns": [
                 {
                     "call": "*.get_operations",

@@ -79,7 +79,7 @@ TFCOMPAT_assign_follows_variable = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_assign_follows_variable"],
-            "edits": [{"define": "tf.compat.v1.disable_resource_variables()"}],
+            "edits": [{"define": "tf.compat.v1.disable_resource_variables()", "when": "possible"}],
             "patterns": [
                 {
                     "call": "v1.{assign,assign_add,assign_sub}",

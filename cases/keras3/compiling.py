@@ -409,7 +409,16 @@ TFCOMPAT_more_loss_weights_than_outputs = {
             """,
             "impact": "fails",
             "fixes": ["fix_more_loss_weights_than_outputs"],
-            "edits": [{"when": "needed", "arguments": {"loss_weights": "$value[0]"}}],
+            "edits": [
+                {
+                    "only": {
+                        "call": "*",
+                        "also": {"call": "tf.keras.Sequential"},
+                        "unless": {"define": "call", "inside": "class tf.keras.Model", "same_program": True},
+                    },
+                    "arguments": {"loss_weights": "$value[0]"},
+                }
+            ],
             "patterns": [
                 {
                     "call": "*.compile",

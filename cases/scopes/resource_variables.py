@@ -73,7 +73,7 @@ TFCOMPAT_variable_fetched_by_name = {
             """,
             "impact": "results",
             "fixes": ["fix_variable_fetched_by_name"],
-            "edits": [{"define": "tf.compat.v1.disable_resource_variables()"}],
+            "edits": [{"define": "tf.compat.v1.disable_resource_variables()", "when": "possible"}],
             "patterns": [
                 {
                     "call": "*.get_tensor_by_name",

@@ -512,6 +512,7 @@ TFCOMPAT_default_model_name = {
                 {
                     "at": {"call": "tf.keras.Model", "given": "outputs|1", "omitted": "name|2"},
                     "defaults": {"name": 'shims.numbered("model")'},
+                    "when": "possible",
                 }
             ],
             "patterns": [

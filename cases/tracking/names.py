@@ -211,6 +211,7 @@ TFCOMPAT_default_input_name = {
                 {
                     "at": {"call": "tf.keras.{,layers.}Input", "omitted": "name|2"},
                     "defaults": {"name": 'shims.numbered("input")'},
+                    "when": "possible",
                 }
             ],
             "patterns": [

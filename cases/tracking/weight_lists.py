@@ -61,7 +61,9 @@ TFCOMPAT_order_of_nested_weights = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_order_of_nested_weights"],
-            "edits": [{"only": {"use": "*.weights"}, "replace": "shims.weights_in_keras_2_order($owner)"}],
+            "edits": [
+                {"only": {"use": "*.weights"}, "replace": "shims.weights_in_keras_2_order($owner)", "when": "possible"}
+            ],
             "patterns": [
                 {
                     "call": "*.set_weights",

@@ -89,20 +89,31 @@ class Trials:
         return Tried(port, self._known[contents])
 
     def _past_a_failure(self, now: Tried) -> Tried | None:
-        """One edit at a time: those for the error's recorded cause, then the others at its line."""
+        """One edit at a time: those for the error's recorded cause, then the others at its line, then the rest."""
+        if not now.failures:
+            return None
         causes, lines = self._blamed(now.failures)
-        doubts = [
-            each for each in now.port.doubts(*self.upgrade) if each.change.subject.id in causes or each.lines & lines
-        ]
-        for doubt in sorted(
-            doubts, key=lambda each: (each.change.subject.id not in causes, each.change.impact != "fails")
-        ):
-            port, subject = now.port.copy(), doubt.change.subject.id
-            is_local = port.edit_at(lines, subject, *self.upgrade)
-            port.upgrade(*self.upgrade, trusted=() if is_local else [subject])
-            if (tried := self._tried(port, now.port)) and tried.gets_past(now):
+        doubts = now.port.doubts(*self.upgrade)
+        blamed = [each for each in doubts if each.is_among(causes, lines)]
+        rest = [each for each in doubts if each.change.impact == "fails" and not each.is_among(causes, lines)]
+        for doubt in sorted(blamed, key=lambda each: (not each.is_among(causes, ()), each.change.impact != "fails")):
+            port = now.port.copy()
+            port.edit_at(lines, doubt.change.subject.id, *self.upgrade)
+            port.upgrade(*self.upgrade)
+            if tried := self._if_past(port, now) or self._if_past(self._with(now.port, [doubt]), now):
                 return tried
-        return None
+        if not self._if_past(self._with(now.port, rest), now):
+            return None
+        return next(filter(None, (self._if_past(self._with(now.port, [each]), now) for each in rest)), None)
+
+    def _if_past(self, port: Port, now: Tried) -> Tried | None:
+        tried = self._tried(port, now.port)
+        return tried if tried and tried.gets_past(now) else None
+
+    def _with(self, port: Port, doubts: Sequence[Doubt]) -> Port:
+        port = port.copy()
+        port.upgrade(*self.upgrade, trusted=[each.change.subject.id for each in doubts])
+        return port
 
     def _closer(self, now: Tried) -> Tried | None:
         """The edits that the run points to, and then all of them."""
@@ -110,7 +121,7 @@ class Trials:
             return None
         causes, lines = self._blamed(now.differences)
         doubts = [each for each in now.port.doubts(*self.upgrade) if each.change.kind == "value-changed"]
-        blamed = [each for each in doubts if each.change.subject.id in causes or each.lines & lines]
+        blamed = [each for each in doubts if each.is_among(causes, lines)]
         for group in filter(None, (blamed, doubts)):
             if better := self._fewest(now, group):
                 return better
@@ -118,9 +129,7 @@ class Trials:
 
     def _fewest(self, now: Tried, doubts: Sequence[Doubt]) -> Tried | None:
         """Halve a group for as long as one half does as well as the whole, or the whole does harm."""
-        port = now.port.copy()
-        port.upgrade(*self.upgrade, trusted=[each.change.subject.id for each in doubts])
-        if (whole := self._tried(port, now.port)) is None:
+        if (whole := self._tried(self._with(now.port, doubts), now.port)) is None:
             return None
         helps = whole.differs_less_than(now)
         harms = not whole.sees_as_much_as(now) or now.differs_less_than(whole)

@@ -108,7 +108,8 @@ V1 = """
         def trained(outputs, feed=None):
             variables = v1.global_variables()
             outputs = tf.nest.flatten(outputs)
-            loss = tf.add_n([tf.reduce_mean(tf.square(each - 1)) for each in outputs]) + v1.losses.get_regularization_loss()
+            loss = tf.add_n([tf.reduce_mean(tf.square(each - 1)) for each in outputs])
+            loss += v1.losses.get_regularization_loss()
             step = [v1.train.GradientDescentOptimizer(0.01).minimize(loss), v1.get_collection("update_ops")]
             with v1.Session() as session:
                 session.run(v1.global_variables_initializer())
@@ -150,7 +151,8 @@ FROM_KERAS_2 = {
         stack = cells.MultiRNNCell([cells.DropoutWrapper(cells.BasicLSTMCell(2), 1.0), cells.GRUCell(3)])
         start = stack.zero_state(tf.shape(steps)[0], tf.float32)
         stacked, state = v1.nn.dynamic_rnn(stack, steps, initial_state=start, sequence_length=[5, 3])
-        both = v1.nn.bidirectional_dynamic_rnn(cells.LSTMCell(2, forget_bias=0.5), cells.BasicRNNCell(1), steps, dtype="float32")
+        forwards, backwards = cells.LSTMCell(2, forget_bias=0.5), cells.BasicRNNCell(1)
+        both = v1.nn.bidirectional_dynamic_rnn(forwards, backwards, steps, dtype="float32")
         flat = cells.BasicLSTMCell(2, state_is_tuple=False, name="flat")
         unrolled = v1.nn.static_rnn(flat, tf.unstack(steps, axis=1), dtype=tf.float32, scope="static")
         pair = cells.LSTMStateTuple(state[0].c, state[0].h)
@@ -481,7 +483,8 @@ ON_TRIAL = {
         result = model.get_weights()[0].tolist()
     """,
     "batch_norm_moving_variance": """
-        model = keras.Sequential([layers.BatchNormalization(momentum=0.5), layers.Conv2D(1, 1, kernel_initializer="ones")])
+        norm = layers.BatchNormalization(momentum=0.5)
+        model = keras.Sequential([norm, layers.Conv2D(1, 1, kernel_initializer="ones")])
         model.compile("sgd", "mse")
         images = np.arange(8, dtype="float32").reshape(2, 2, 1, 2)
         model.fit(images, images[..., :1], epochs=2, verbose=0)

@@ -46,8 +46,9 @@ BECOMES = {
         "open('my_best.h5')",
     ),
     "a default that options may hold too": (
-        "tf.keras.metrics.MeanIoU(2, **options).update_state(a, b, sample_weight=w)",
-        'tf.keras.metrics.MeanIoU(2, **{"dtype": "float32", **options}).update_state(a, b, sample_weight=w)',
+        "tf.keras.layers.ConvLSTM2D(1, 1, **options)",
+        'tf.keras.layers.ConvLSTM2D(1, 1, **{"recurrent_activation": lambda x: '
+        "tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0), **options})",
     ),
     "an input before the first layer only": (
         "m = tf.keras.Sequential()\n" + "m.add(tf.keras.layers.GRU(1, stateful=True, batch_input_shape=s))\n" * 2,

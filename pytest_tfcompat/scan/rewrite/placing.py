@@ -15,6 +15,7 @@ from pytest_tfcompat.scan.rewrite.applying import Rewriter
 from pytest_tfcompat.scan.rewrite.code import Code, Replacement, Unfit
 from pytest_tfcompat.scan.rewrite.drafts import Draft
 from pytest_tfcompat.scan.rewrite.spelling import Spelling
+from pytest_tfcompat.scan.shims import shim_names
 
 
 def placed(draft: Draft, finding: Finding, edit: Edit) -> list[Replacement]:
@@ -27,7 +28,9 @@ def placed(draft: Draft, finding: Finding, edit: Edit) -> list[Replacement]:
     if found or only_defines:
         cells = [code for number, code in draft.cells.items() if number <= site.origin.cell]
         shims = (source for name in edit.shims for source in definitions.shim(name, member))
-        for definition in filter(None, (*shims, edit.define)):
+        earlier = (each.text for cell, some in draft.pending.items() if cell < site.origin.cell for each in some)
+        coming = set(shim_names("\n".join(earlier)))
+        for definition in filter(None, (*(each for each in shims if coming.isdisjoint(shim_names(each))), edit.define)):
             found += definitions.added(cells, draft.spelling, definition, site.span[0])
     return found
 

@@ -34,6 +34,9 @@ class Doubt(NamedTuple):
     change: Change
     lines: frozenset[Line]
 
+    def is_among(self, subject_ids: Collection[str], lines: Collection[Line]) -> bool:
+        return self.change.subject.id in subject_ids or not self.lines.isdisjoint(lines)
+
 
 class Port:
     def __init__(
