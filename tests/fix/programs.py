@@ -110,14 +110,14 @@ V1 = """
             outputs = tf.nest.flatten(outputs)
             loss = tf.add_n([tf.reduce_mean(tf.square(each - 1)) for each in outputs])
             loss += v1.losses.get_regularization_loss()
-            step = [v1.train.GradientDescentOptimizer(0.01).minimize(loss), v1.get_collection("update_ops")]
+            step = v1.train.GradientDescentOptimizer(0.01).minimize(loss)
             with v1.Session() as session:
                 session.run(v1.global_variables_initializer())
                 for each in v1.trainable_variables():
                     each.load(np.cos(np.arange(each.shape.num_elements())).reshape(each.shape.as_list()) / 3, session)
                 before = session.run(outputs, feed)
-                session.run(step[1], feed)
-                session.run(step[0], feed)
+                for update in [*v1.get_collection("update_ops"), step]:  # Two updates of one variable would race.
+                    session.run(update, feed)
                 values = [*before, *session.run([loss, *variables])]
             shapes = [each.shape.as_list() for each in outputs]
             return [[each.name for each in variables], shapes, [round(float(abs(each).mean()), 4) for each in values]]
