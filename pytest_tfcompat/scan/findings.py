@@ -1,7 +1,7 @@
 """A recorded change at a site in the source, and which of these are reported, in which order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -29,6 +29,7 @@ class Finding(NamedTuple):
     confidence: Confidence
     penalty: int = 0
     is_in_error: bool = False  # the case's error message mentions the name that the pattern matched
+    is_remedied: bool = False  # The site is not reported, and neither is a finding of the survey's that this covers.
     for_edit: Edit | None = None  # The site is not reported. It is where this edit would be made.
 
     @property
@@ -93,19 +94,28 @@ class Finding(NamedTuple):
 def by_line(findings: Iterable[Finding]) -> list[list[Finding]]:
     """One group for each subject and line, the most confident finding first. Redundant findings are dropped."""
     by_site: dict[Site, list[Finding]] = defaultdict(list)
-    for finding in findings:
+    for finding in _without_imports_of_what_is_used(list(findings)):
         by_site[finding.site].append(finding)
     groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     parents: set[tuple[str, str]] = set()  # A removed module is not listed at a line where one of its members is.
     for site, here in by_site.items():
         place = site.origin.label(site.line)
         for finding in here:
-            if not any(other.covers(finding) for other in here):
+            if not (finding.is_remedied or any(other.covers(finding) for other in here)):
                 groups[finding.change.subject.id, place].append(finding)
                 name = _removed_name(finding)
                 parents.update((name[:dot], place) for dot, char in enumerate(name) if char == ".")
     kept = (group for (_, place), group in groups.items() if (_removed_name(group[0]), place) not in parents)
     return [sorted(group, key=lambda each: each.level) for group in kept]
+
+
+def _without_imports_of_what_is_used(findings: list[Finding]) -> Iterator[Finding]:
+    """A changed result is reported at an import only if the file was not seen to use the name."""
+    used = {(each.change.subject.id, each.site.origin.file) for each in findings if not each.site.is_import}
+    for each in findings:
+        is_result = isinstance(each.found_by, ApiChange) and each.found_by.about in ("behaviour", "edge")
+        if not (is_result and each.site.is_import and (each.change.subject.id, each.site.origin.file) in used):
+            yield each
 
 
 def _removed_name(finding: Finding) -> str:

@@ -303,7 +303,7 @@ class Expressions:
         line: int = (named.end_lineno or node.lineno) if type(named) is ast.Attribute else node.lineno
         last = node.end_lineno if isinstance(node, ast.expr) else line
         site = Site(kind, target, arguments, at.origin, line, last or line, at.place, at.function, at.sides, at.penalty)
-        site.span, site.is_ambiguous = span_of(node), at.is_choosing
+        site.span, site.is_ambiguous, site.is_import = span_of(node), at.is_choosing, type(node) is ast.alias
         self.listener.note(site)
         if site.is_followed:
             self.results.setdefault(node, []).append(site)

@@ -60,6 +60,7 @@ class Site:
     penalty: int = 0
     span: Span = (0, 0, 0, 0)
     is_ambiguous: bool = False  # Its name may stand for something else on another branch.
+    is_import: bool = False
     is_followed: bool = False  # set by a listener that wants the next two filled in
     stored_on: tuple[Value, ...] = ()  # the objects to whose attributes its result is assigned
     passed_to: tuple[Value, ...] = ()  # the calls that take its result

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from msgspec.structs import replace
+
 from pytest_tfcompat.model.pattern import Argument, Conditions, Constant, Enclosure, Names, Shape
 from pytest_tfcompat.scan.interpret.programs import Programs
 from pytest_tfcompat.scan.interpret.sites import Site
@@ -48,6 +50,12 @@ class Matcher:
             if (name := self._name(shape, site)) and self._holds(shape, site) and not is_needless_guess(site):
                 hidden = any(self._may_hide(site, argument) for argument in shape.omitted)
                 yield site, name, site.penalty + hidden + any(self._is_far(other, site) for other in shape.also)
+
+    def remedied(self, shape: Shape) -> Iterator[Site]:
+        """Each site that would have the shape, if its result did not go into one of `unless_then`."""
+        for site in self.candidates.get(shape, ()) if shape.unless_then else ():
+            if self._is_any(site.passed_to, shape.unless_then) and self.fits(replace(shape, unless_then=Names()), site):
+                yield site
 
     def fits(self, shape: Shape, site: Site) -> bool:
         return bool(self._name(shape, site)) and self._holds(shape, site)

@@ -69,6 +69,8 @@ def pattern_findings(rules: list[Rule], matcher: Matcher, start: Setup) -> Itera
             is_removed_here = (only_removed or is_in_error) and not isinstance(site.target, KerasIdentifier)
             if change.kind != "removed" or is_removed_here:
                 yield Finding(change, site, pattern, pattern.confidence, penalty + (change.start != start), is_in_error)
+        for site in matcher.remedied(pattern):
+            yield Finding(change, site, pattern, pattern.confidence, site.penalty, is_remedied=True)
 
 
 def _ever_misbehaves(change: Change) -> bool:

@@ -29,6 +29,10 @@ _RESULTS = {
 }
 # An object that is only known to be one of these has the members of a subclass too, such as `lr` until 2.10.
 _USUAL_SUBCLASS = {"tf.keras.Model": "tf.keras.Sequential", "tf.keras.optimizers.Optimizer": "tf.keras.optimizers.Adam"}
+# From NumPy 2.4, C code sets the attributes of these instances, so the survey finds none on their class.
+_FILLED_IN_C = "numpy.finfo()."
+# `compile` takes the mean of what these return, whatever its shape.
+_AVERAGED = re.compile(r"(tf\.)?keras\.(metrics|losses)\.")
 # Keras takes these in place of a parameter without listing them.
 _OLD_KEYWORDS = {"learning_rate": "lr"}
 
@@ -50,6 +54,8 @@ class SurveyMatcher:
 
     def _look_up(self, path: str) -> Lookup:
         if self._symbols.survey is None or not path.startswith(SURVEYED):
+            return Lookup()
+        if path.startswith(_FILLED_IN_C):
             return Lookup()
         if "(" in path or "[" in path:
             return self._result(path) or self._member(path)
@@ -108,7 +114,10 @@ class SurveyMatcher:
     def _member(self, path: str) -> Lookup:
         """A method or attribute of an instance: of its own class where that is known, else of its family's."""
         spellings = (path, *sorted(self._symbols.spellings(path), key=lambda spelling: "layers.Layer()" in spelling))
+        kept = set()
         for found in filter(None, map(_MEMBER.fullmatch, spellings)):
+            if found["member"] in kept:
+                continue
             owner = self._symbols.surveyed_name(found["owner"])
             if path.startswith(V1) and not owner.startswith(V1):  # Its family is the one under compat.v1.
                 owner = V1 + owner.partition(".")[2]
@@ -124,6 +133,7 @@ class SurveyMatcher:
                 if not has(name, BEFORE) or (has(usual, AFTER) and not has(name, AFTER)):
                     name = usual
                 if found["rest"] and not self._changes(name):  # `model.optimizer` stays, but its `lr` may not.
+                    kept |= {found["member"]} if has(name, AFTER) else set()
                     continue
                 # A member of a family may have what its base class has lost.
                 return Lookup(name, not found["rest"], self._changes(name), penalty=found[0] != path)
@@ -140,6 +150,8 @@ class SurveyMatcher:
             for change, found in lookup.changes:
                 given = site.arguments
                 hidden = found.about in ("required", "default") and given is not None and given.hides_some
+                if found.about == "name" and not lookup.is_whole and path.endswith("__") and "(" in path:
+                    continue  # An operator on a member. If reading it fails, that is a site of its own.
                 if found.about == "name":
                     # Keras may know a name as text that it no longer exports.
                     confidence: Confidence | None = None if isinstance(site.target, KerasIdentifier) else "high"
@@ -189,6 +201,9 @@ class SurveyMatcher:
         entry = self._symbols.entry(lookup.name, BEFORE)
         if given is None and (entry is None or entry.kind != "function"):
             return None
+        is_passed_on = _AVERAGED.match(lookup.name) and not (given and (given.positional or given.keywords))
+        if is_passed_on and {each.path for each in change.differences} == {"shape"}:
+            return "low"
         given = given or Arguments()
         defaults = [other for _, other in lookup.changes if other.about == "default" and other.argument != "name"]
         if found.about == "edge" or (defaults and all(_passes(default, given) for default in defaults)):
