@@ -274,7 +274,20 @@ TFCOMPAT_save_weights_file_name = {
                 {
                     "only": {"call": "*.save_weights", "written": {"filepath|0": r"\.(h5|hdf5)'$"}},
                     "suffix": {"filepath|0": ".weights.h5"},
-                }
+                },
+                {
+                    "only": {
+                        "call": "*.save_weights",
+                        "omitted": ["1", "overwrite", "options"],
+                        "but_not": {"written": {"filepath|0": r"\.(h5|hdf5)'$"}},
+                    },
+                    "replace": "shims.save_weights_under_any_name($owner, ${filepath|0}$rest)",
+                },
+                {
+                    "only": {"call": "*.load_weights", "omitted": ["1", "options"]},
+                    "when": "possible",
+                    "replace": "shims.load_weights_under_any_name($owner, ${filepath|0}$rest)",
+                },
             ],
             "patterns": [
                 {
@@ -293,6 +306,18 @@ TFCOMPAT_save_weights_file_name = {
                     "confidence": "low",
                     "match": ["model = keras.Model(x, y)\nmodel.save_weights(path)"],
                     "no_match": ["model = keras.Model(x, y)\nmodel.save_weights('best.weights.h5')"],
+                },
+                {
+                    # What the shim writes, only its counterpart can read.
+                    "call": "tf.keras.Model().load_weights",
+                    "also": {"call": "*.save_weights", "inside": "def save_weights_under_any_name", "anywhere": True},
+                    "but_not": {"written": {"filepath|0": r"\.weights\.h5'$"}},
+                    "unless_then": "*.{expect_partial,assert_*}",
+                    "confidence": "low",
+                    "match": [
+                        "def save_weights_under_any_name(m): m.save_weights(name)\nkeras.Model(x, y).load_weights(path)"
+                    ],
+                    "no_match": ["keras.Model(x, y).load_weights(path)"],
                 },
             ],
         }

@@ -105,9 +105,12 @@ TFCOMPAT_one_metric_for_two_outputs = {
             "patterns": [
                 {
                     "call": "*.compile",
-                    "written": {"loss|1": r"^[\[{].*,", "metrics": r"^\[[^\[,]+\]$"},
+                    "written": {"loss|1": r"^[\[{].*,", "metrics": r"^\[(?!.*None)[^\[]+\]$"},
                     "confidence": "high",
-                    "match": ["model.compile(loss={'a': 'mse', 'b': 'mse'}, metrics=['mae'])"],
+                    "match": [
+                        "model.compile(loss={'a': 'mse', 'b': 'mse'}, metrics=['mae'])",
+                        "model.compile(loss=['mse', 'mse'], metrics=['mae', 'mse'])",
+                    ],
                     "no_match": [
                         "model.compile(loss={'a': 'mse', 'b': 'mse'}, metrics=[['mae'], ['mae']])",
                         "model.compile(loss='mse', metrics=['mae'])",
@@ -115,7 +118,7 @@ TFCOMPAT_one_metric_for_two_outputs = {
                 },
                 {
                     "call": "*.compile",
-                    "written": {"metrics": r"^\[[^\[,]+\]$"},
+                    "written": {"metrics": r"^\[(?!.*None)[^\[]+\]$"},
                     "also": {"call": "tf.keras.Model", "written": {"outputs|1": r"^\[.*,"}},
                     "unless": [
                         {"call": "tf.keras.Sequential"},

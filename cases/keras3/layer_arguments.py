@@ -39,6 +39,11 @@ TFCOMPAT_batch_input_shape = {
                     "drop": "batch_input_shape",
                     "first_layer": "tf.keras.Input(batch_shape=${batch_input_shape})",
                 },
+                {
+                    "only": {"call": "*", "given": ["batch_size", "input_shape"]},
+                    "drop": "batch_size",
+                    "first_layer": "tf.keras.Input(${input_shape}, batch_size=${batch_size})",
+                },
             ],
             "fixes": ["fix_batch_input_shape"],
             "patterns": [

@@ -58,6 +58,10 @@ TFCOMPAT_tf_op_on_a_symbolic_tensor = {
                     "name": "tf.keras.ops.$member",
                 },
                 {
+                    "only": {"call": "tf.keras.backend.{square,exp,abs,log,sum,mean,max,min}"},
+                    "name": "tf.keras.ops.$member",
+                },
+                {
                     "only": {"call": "tf.nn.{relu,sigmoid,tanh,softplus}", "omitted": "name"},
                     "name": "tf.keras.ops.$member",
                     "rename": {"features": "x"},

@@ -375,7 +375,7 @@ TFCOMPAT_callback_stores_a_model = {
             "cause": "In Keras 3's Callback (keras/src/callbacks/callback.py), model is a property without a setter.",
             "impact": "fails",
             "fixes": ["fix_callback_stores_a_model"],
-            "edits": [{"replace": "$owner.set_model($value)"}],
+            "edits": [{"replace": "tf.keras.callbacks.Callback.set_model($owner, $value)"}],
             "patterns": [
                 {
                     "set": "tf.keras.callbacks.Callback().model",

@@ -317,9 +317,7 @@ TFCOMPAT_model_reset_states = {
             """,
             "impact": "fails",
             "fixes": ["fix_model_reset_states"],
-            "edits": [
-                {"replace": '[layer.reset_states() for layer in $owner.layers if getattr(layer, "stateful", False)]'}
-            ],
+            "edits": [{"replace": "shims.reset_stateful_layers($owner)"}],
             "patterns": [
                 {
                     "call": "tf.keras.Model().reset_states",

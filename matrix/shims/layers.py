@@ -193,3 +193,10 @@ def numbered(name):
 def shaped_constant(values):
     """An initializer that gives the values the weight's shape, as Keras 2's Constant did."""
     return lambda shape, dtype=None: tf.constant(values, dtype or tf.keras.backend.floatx(), shape)
+
+
+def reset_stateful_layers(model):
+    """Keras 2's Model.reset_states, which also reached the layers of inner models."""
+    for layer in model._flatten_layers(include_self=False):
+        if getattr(layer, "stateful", False) and hasattr(layer, "reset_states"):
+            layer.reset_states()

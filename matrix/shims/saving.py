@@ -55,6 +55,41 @@ def load_under_any_name(filepath, *arguments, **options):
         return tf.keras.models.load_model(shutil.copyfile(filepath, path), *arguments, **options)
 
 
+def save_weights_under_any_name(model, filepath, *, save_format=None):
+    """Keras 2's save_weights: an HDF5 file, or a checkpoint. That also gets a .weights.h5, which Keras 3 can load."""
+    import shutil
+    import tempfile
+
+    path = os.fspath(filepath)
+    if save_format in ("h5", "hdf5", "keras") or path.endswith((".h5", ".hdf5", ".keras")):
+        with tempfile.TemporaryDirectory() as folder:
+            model.save_weights(os.path.join(folder, "model.weights.h5"))
+            shutil.copyfile(os.path.join(folder, "model.weights.h5"), path)
+        return
+    tf.train.Checkpoint(weights=[each.value for each in model.weights]).write(path)
+    tf.compat.v1.train.update_checkpoint_state(os.path.dirname(os.path.abspath(path)), os.path.abspath(path))
+    model.save_weights(path + ".weights.h5")
+
+
+def load_weights_under_any_name(model, filepath, **options):
+    """Load what save_weights_under_any_name wrote. For a checkpoint of Keras 2's, see `tfcompat load --convert`."""
+    import shutil
+    import tempfile
+
+    import h5py
+
+    path = os.fspath(filepath)
+    if os.path.exists(path + ".index") and os.path.exists(path + ".weights.h5"):
+        if getattr(model, "optimizer", None) and not model.optimizer.built:  # A checkpoint restores its state too.
+            model.optimizer.build(model.trainable_variables)
+        return model.load_weights(path + ".weights.h5", **options)
+    if not h5py.is_hdf5(path):
+        return model.load_weights(path, **options)
+    with h5py.File(path, "r") as file, tempfile.TemporaryDirectory() as folder:
+        name = "model.weights.h5" if "vars" in file else "model.h5"
+        return model.load_weights(shutil.copyfile(path, os.path.join(folder, name)), **options)
+
+
 def with_variables_of_its_layers(module):
     """Keras 3's weights are saved and served only if the module holds their tf.Variables itself."""
     layers = module._flatten(predicate=lambda each: isinstance(each, tf.keras.Layer))

@@ -122,6 +122,22 @@ class LoggingLrMEMBER(tf.keras.callbacks.MEMBER):
             logs["lr"] = logs.pop("learning_rate")
 
 
+def with_period(checkpoint_class):
+    """Keras 2's `period`: a checkpoint is considered only after every so many epochs."""
+
+    class Periodic(checkpoint_class):
+        def __init__(self, *arguments, period=1, **options):
+            super().__init__(*arguments, **options)
+            self.period, self.waited = period, 0
+
+        def on_epoch_end(self, epoch, logs=None):
+            self.waited = (self.waited + 1) % self.period
+            if not self.waited:
+                super().on_epoch_end(epoch, logs)
+
+    return Periodic
+
+
 def minimize_with(optimizer, loss, var_list, tape=None):
     """Keras 2's Optimizer.minimize."""
     if callable(loss):

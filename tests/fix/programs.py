@@ -168,6 +168,68 @@ FROM_KERAS_2 = {
         served = tf.saved_model.load(folder + "/folder").signatures["serving_default"](tf.constant(X))
         result = [each(X).numpy().tolist() for each in loaded] + [{k: v.numpy().tolist() for k, v in served.items()}]
     """,
+    "weights in a checkpoint, from which training goes on": """
+        import tempfile
+        folder = tempfile.mkdtemp()
+
+        def with_adam():
+            model = line()
+            model.compile(keras.optimizers.Adam(0.1), "mse")
+            return model
+
+        model = with_adam()
+        model.train_on_batch(X, 9 * X[:, :1])
+        model.save_weights(folder + "/run/last")
+        model.save_weights(folder + "/plain", save_format="h5")
+        resumed, plain, bare = with_adam(), line(), line()
+        resumed.load_weights(tf.train.latest_checkpoint(folder + "/run"))
+        resumed.train_on_batch(X, X[:, :1])
+        plain.load_weights(folder + "/plain")
+        bare.load_weights(folder + "/run/last")
+        result = [np.round(each.get_weights()[0], 4).tolist() for each in (resumed, plain, bare)]
+    """,
+    "a checkpoint after every second epoch": """
+        import os, tempfile
+        folder = tempfile.mkdtemp()
+        rare = keras.callbacks.ModelCheckpoint(folder + "/a{epoch}.keras", period=2)
+        each = keras.callbacks.ModelCheckpoint(folder + "/b{epoch}.keras", period=1)
+        compiled().fit(X, X[:, :1], epochs=5, callbacks=[rare, each], verbose=0)
+        result = sorted(os.listdir(folder))
+    """,
+    "a callback that sets its model, and asks for the rate": """
+        class Halver(keras.callbacks.Callback):
+            def set_model(self, model):
+                self.model = model
+
+            def on_epoch_end(self, epoch, logs=None):
+                if hasattr(self.model.optimizer, "lr"):
+                    keras.backend.set_value(self.model.optimizer.lr, 0.005)
+
+        model = compiled()
+        model.fit(X, X[:, :1], epochs=2, callbacks=[Halver()], verbose=0)
+        result = model.get_weights()[0].tolist()
+    """,
+    "two metrics for each of two outputs": """
+        x = keras.Input((2,))
+        model = keras.Model(x, [layers.Dense(1, kernel_initializer="ones", name=name)(x) for name in "ab"])
+        model.compile("sgd", ["mse", "mse"], metrics=["mae", "mse"])
+        result = model.evaluate(X, [X[:, :1], 5 * X[:, :1]], verbose=0, return_dict=True)
+    """,
+    "a stateful layer in an inner model is reset": """
+        ones = dict(kernel_initializer="ones", recurrent_initializer="ones")
+        inner = keras.Sequential([layers.SimpleRNN(1, input_shape=(2, 1), batch_size=4, stateful=True, **ones)])
+        model = keras.Sequential([inner])
+        result = [model(X[..., None] / 9).numpy().tolist() for _ in range(2)]
+        model.reset_states()
+        result += [model(X[..., None] / 9).numpy().tolist()]
+    """,
+    "the backend's functions on a symbolic tensor, and a pooling of the default size": """
+        K = keras.backend
+        x = keras.Input((2, 2, 1))
+        y = K.sum(K.square(x) - K.exp(layers.AveragePooling2D()(x)), axis=-1)
+        y = K.mean(K.log(K.abs(y)), 1, True) + K.max(y, axis=[1, 2], keepdims=True) - K.min(y)
+        result = keras.Model(x, y)(np.arange(4, dtype="f4").reshape(1, 2, 2, 1)).numpy().tolist()
+    """,
     "layers with shims keep their names, and are saved": """
         import tempfile
         words = keras.Input((3,), dtype="int32")

@@ -59,6 +59,14 @@ BECOMES = {
         "class A(tf.keras.layers.Layer):\n    def call(self, x, **kw): return kw['training'], kw.get('training')",
         "class A(tf.keras.layers.Layer):\n    def call(self, x, training=None, **kw): return training, training",
     ),
+    "a test for an attribute with the attribute": (
+        "o = tf.keras.optimizers.SGD()\nif hasattr(o, 'lr'):\n    f(o.lr, o.lr)",
+        "o = tf.keras.optimizers.SGD()\nif hasattr(o, 'learning_rate'):\n    f(o.learning_rate, o.learning_rate)",
+    ),
+    "a default that is now required": (
+        "tf.keras.layers.AveragePooling2D()",
+        "tf.keras.layers.AveragePooling2D(pool_size=[2, 2])",
+    ),
     "a name that is stored": (
         "import numpy\nclass A:\n    def f(self):\n        self.best = numpy.Inf\n        g(self.best)",
         "import numpy\nclass A:\n    def f(self):\n        self.best = numpy.inf\n        g(self.best)",
@@ -78,6 +86,8 @@ LEFT = {
         "def f(m):\n    m.add(tf.keras.layers.GRU(1, stateful=True, batch_input_shape=s))"
     ),
     "an edit that only a run can justify": "tf.keras.optimizers.SGD().iterations = step",
+    "behind a test that no name would pass": "m = tf.keras.Model()\nif hasattr(m, 'reset_states'): m.reset_states()",
+    "behind a test of another spelling": "o = p = tf.keras.optimizers.SGD()\nif hasattr(p, 'lr'): f(o.lr)",
     "python 2": "print 'a'\ntf.keras.Input(3)",
 }
 
@@ -98,6 +108,19 @@ def test_names_are_spelled_as_the_file_imports_them(fix):
     assert fix({"a.py": code}).text["a.py"] == code.replace("import k", "import numpy as np\nimport k").replace(
         "[1.0]", "np.array([1.0])"
     )
+
+
+def test_the_survey_does_not_report_what_an_edit_has_answered(fix):
+    result = fix({"a.py": "from keras.utils import to_categorical\ny = to_categorical(y)\n"})
+    assert result.text["a.py"].endswith('to_categorical(y).astype("float32")\n')
+    assert result.returncode == 0
+
+
+def test_weights_are_loaded_as_they_were_saved_in_another_file(fix):
+    save, load = (f"{TF}tf.keras.Model().{call}\n" for call in ("save_weights('last')", "load_weights(path)"))
+    assert fix({"b.py": load}).text == {"b.py": load}
+    edited = fix({"a.py": save, "b.py": load}).text["b.py"]
+    assert edited.endswith("\nload_weights_under_any_name(tf.keras.Model(), path)\n")
 
 
 def test_the_earliest_step_decides(fix):

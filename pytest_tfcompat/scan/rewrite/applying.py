@@ -28,6 +28,8 @@ class Rewriter:
     def replacements(self, edit: Edit) -> list[Replacement]:
         node, code = self._node, self._code
         found = self._at_the_node(edit)
+        if found and "$owner" in edit.name + edit.replace and isinstance(self._named, ast.Attribute):
+            found += surroundings.presence_tests(code, self._named, edit.name.removeprefix("$owner."))
         if edit.base:
             found.append(surroundings.base(code, self._spelling, node, edit.base))
         if edit.parameter:

@@ -71,7 +71,7 @@ def _from_survey(found: ApiChange, path: str, symbols: Symbols) -> Iterator[Edit
     elif found.about == "position" and old and found.position is not None:
         names = [each.name for each in old.parameters.values() if each.position is not None]
         yield Edit(keywords=("",) * found.position + tuple(names[found.position :]))
-    elif found.about == "default" and old and found.argument in old.parameters and not found.replacement:
+    elif found.about in ("default", "required") and old and found.argument in old.parameters and not found.replacement:
         default = old.parameters[found.argument].default or ""
         if _is_literal(default):
             yield Edit(arguments={Argument(found.argument): default})

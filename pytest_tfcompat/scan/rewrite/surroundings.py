@@ -1,4 +1,4 @@
-"""Edits to what stands around a node: its class, its function, or the Sequential that it is a layer of."""
+"""Edits to what stands around a node: its class, its function, a test for it, or the Sequential that holds it."""
 
 import ast
 from string import Template
@@ -90,3 +90,16 @@ def _is_still_empty(code: Code, model: ast.expr, statement: ast.stmt) -> bool:
 
 def _makes_a_sequential(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and ast.unparse(node.func).endswith("Sequential")
+
+
+def presence_tests(code: Code, read: ast.Attribute, new_name: str) -> list[Replacement]:
+    """`hasattr(x, "lr")` is renamed with `x.lr`. Left as it is, it would skip the edited line without a word."""
+    scope = next((each for each in code.ancestors(read) if isinstance(each, ast.FunctionDef)), code.tree)
+    found = []
+    for node in ast.walk(scope):
+        match node:
+            case ast.Call(ast.Name("hasattr"), [owner, ast.Constant(name) as text]) if name == read.attr:
+                if not new_name.isidentifier() or ast.dump(owner) != ast.dump(read.value):
+                    raise Unfit
+                found.append(code.swap(text, code.text_of(text).replace(read.attr, new_name))._replace(is_shared=True))
+    return found
