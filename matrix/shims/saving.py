@@ -2,6 +2,7 @@
 
 import os
 
+import h5py
 import tensorflow as tf
 
 
@@ -75,8 +76,6 @@ def load_weights_under_any_name(model, filepath, **options):
     """Load what save_weights_under_any_name wrote. For a checkpoint of Keras 2's, see `tfcompat load --convert`."""
     import shutil
     import tempfile
-
-    import h5py
 
     path = os.fspath(filepath)
     if os.path.exists(path + ".index") and os.path.exists(path + ".weights.h5"):
