@@ -234,6 +234,21 @@ def test_a_tiny_update_beside_large_ones_is_rounding():
 
 
 @pytest.mark.parametrize(
+    ("settings", "old", "new", "expected"),
+    [
+        ({"epsilon": 1e-7}, Y[0] * 8e-7, Z[0] * 2e-7, []),
+        ({"epsilon": 1e-7}, Y[0] * 8e-7, Z[0] * 1e-3, [2]),
+        ({"epsilon": 1e-7}, Y * 8e-7, Z * 2e-7, [2]),
+        ({}, Y[0] * 8e-7, Z[0] * 2e-7, [2]),
+    ],
+)
+def test_under_adam_a_bias_that_barely_moves_on_both_sides_is_rounding(settings, old, new, expected):
+    before, after = ([update(1, X * 1e-3, scale=1e-3), update(2, each, 0 * each, scale=1e-3)] for each in (old, new))
+    found = leading(before, after, facts=facts("optimizer", settings).values())
+    assert [line for line, _ in found] == expected
+
+
+@pytest.mark.parametrize(
     ("settings", "factor", "expected"), [({"epsilon": 1e-7}, 1, []), ({"epsilon": 1e-7}, 1.02, [1]), ({}, 1, [1])]
 )
 def test_under_adam_alone_a_few_signs_may_differ(settings, factor, expected):

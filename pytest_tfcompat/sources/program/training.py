@@ -15,6 +15,7 @@ TOO_FAR_TO_COMPARE = 1e-2
 _UNRELATED = 0.9  # Two updates of one size that have nothing in common are about 1.4 apart.
 _FEW_SIGNS = 0.15  # One element in two hundred.
 _ROUNDING = 1e-7
+_FAINT = 0.01  # of the largest update of the step
 _SECOND_HAND = 0.02  # How far an update moves because other variables took another step before it.
 
 
@@ -30,12 +31,15 @@ class Updates:
         # The variables that training moves on one side only, and whether that is the old one.
         self.stuck: dict[str, bool] = {}
         firsts: dict[str, Pair] = {}
+        faint = set()
         for key, own in self._all.items():
             olds, news = zip(*own, strict=True)
             if _moves_alone(olds, news) or _moves_alone(news, olds):
                 self.stuck[key] = _moves_alone(olds, news)
             elif olds[0].trainable and any(map(_moves, olds)) and any(map(_moves, news)):
                 firsts[key] = own[0]
+            elif adaptive and all(map(_is_a_faint_bias, (*olds, *news))) and any(map(readings.distance, olds, news)):
+                faint.add(key)
         self._trained = [self._all[key] for key in firsts]
         differing = [pair for pair in firsts.values() if not readings.agree(*pair, readings.TOLERANCE["update"])]
         unrelated = {key for key in firsts if any(readings.plain_distance(*one) > _UNRELATED for one in self._all[key])}
@@ -47,7 +51,8 @@ class Updates:
         is_noise = unrelated < firsts.keys() and all(self._differ_in_signs(*pair) for pair in rest)
         losses = [pair for pair in pairs if pair[0].what == "loss" and not pair[0].of_epoch and pair[0].step < 2]
         tolerance = readings.USUAL_TOLERANCE * (10 if rest else 0.2)
-        self.noise = unrelated if is_noise and all(readings.agree(*pair, tolerance) for pair in losses) else set()
+        is_noise = is_noise and all(readings.agree(*pair, tolerance) for pair in losses)
+        self.noise = unrelated | faint if is_noise else set()
         # For example, one step of a session may run two optimizers, which count as two steps in eager code.
         self.are_cut_otherwise = any(
             _moves_alone([old], [new]) or _moves_alone([new], [old]) for old, new in firsts.values()
@@ -83,6 +88,12 @@ def _moves_alone(one: Sequence[Reading], other: Sequence[Reading]) -> bool:
 
 def _moves(update: Reading) -> bool:
     return update.outputs[0].magnitude > max(_ROUNDING, 10 * readings.NEGLIGIBLE * update.scale)
+
+
+def _is_a_faint_bias(update: Reading) -> bool:
+    """Adam takes so short a step only for a gradient far below its epsilon."""
+    change = update.outputs[0]
+    return update.trainable and len(change.shape) == 1 and 0 < change.magnitude < _FAINT * update.scale
 
 
 @dataclass
