@@ -57,6 +57,32 @@ FROM_1X = {
         loss = tf.contrib.seq2seq.sequence_loss(logits, tf.constant([[0, 1], [2, 0]]), weights=tf.constant(weights))
         result = float(tf.Session().run(loss))
     """,
+    "contrib's unrolled helpers": """
+        steps = [tf.constant(X * n / 4) for n in (1, 2)]
+        with tf.variable_scope("net", initializer=tf.constant_initializer(0.3)):
+            cells = [tf.contrib.rnn.BasicRNNCell(units) for units in (1, 2)]
+            outputs, _, _ = tf.contrib.rnn.static_bidirectional_rnn(*cells, steps, dtype=tf.float32)
+        targets, weights = [[0, 1, 2, 0], [2, 2, 1, 0]], [tf.constant([1.0, 0.5, 0.0, 2.0])] * 2
+        losses = tf.contrib.legacy_seq2seq.sequence_loss_by_example(outputs, targets, weights)
+        with tf.Session() as session:
+            session.run(tf.global_variables_initializer())
+            result = session.run(losses).tolist()
+    """,
+    "the tutorials' MNIST": """
+        import gzip, tempfile
+        from tensorflow.examples.tutorials.mnist import input_data
+        source, folder = tempfile.mkdtemp(), tempfile.mkdtemp() + "/new"
+        for part, count in (("train", 9), ("t10k", 2)):
+            for name, header in (("images-idx3", [2051, count, 2, 3]), ("labels-idx1", [2049, count])):
+                with gzip.open(f"{source}/{part}-{name}-ubyte.gz", "wb") as file:
+                    file.write(np.array(header, ">i4").tobytes() + bytes(range(np.prod(header[1:]))))
+        fetched = input_data.read_data_sets(folder, one_hot=True, validation_size=2, seed=3, source_url=f"file://{source}/")
+        arrays = [array for size in (4, 3, 5, 4) for array in fetched.train.next_batch(size)]
+        plain = input_data.read_data_sets(folder, dtype=tf.uint8, reshape=False, validation_size=2)
+        arrays += [*plain.validation.next_batch(1, shuffle=False), plain.test.images, plain.test.labels]
+        result = [[each.dtype.name, each.tolist()] for each in arrays]
+        result += [fetched.train.epochs_completed, plain.train.num_examples]
+    """,
     "an optimizer of the old kind": """
         class Halving(keras.optimizers.Optimizer):
             def __init__(self):
@@ -208,6 +234,10 @@ FROM_KERAS_2 = {
         model = compiled()
         model.fit(X, X[:, :1], epochs=2, callbacks=[Halver()], verbose=0)
         result = model.get_weights()[0].tolist()
+    """,
+    "NumPy's ptp and newshape": """
+        a = np.reshape(np.arange(6), newshape=(2, 3))
+        result = [a.ptp(0).tolist(), int(a.ptp())]
     """,
     "two metrics for each of two outputs": """
         x = keras.Input((2,))
