@@ -110,6 +110,11 @@ def test_names_are_spelled_as_the_file_imports_them(fix):
     )
 
 
+def test_a_module_that_is_imported_too_late_for_an_edit_is_imported_earlier(fix):
+    code = "import keras\nkeras.Model().predict([1.0])\nimport numpy as n\n"
+    assert fix({"a.py": code}).text["a.py"] == "import numpy as n\n" + code.replace("[1.0]", "n.array([1.0])")
+
+
 def test_the_survey_does_not_report_what_an_edit_has_answered(fix):
     result = fix({"a.py": "from keras.utils import to_categorical\ny = to_categorical(y)\n"})
     assert result.text["a.py"].endswith('to_categorical(y).astype("float32")\n')

@@ -38,8 +38,9 @@ class Spelling:
         self._bound: dict[str, str] = {}
         self._taken: set[str] = set()
         self._defined: set[str] = set()  # functions, classes and parameters
+        self._trees = list(trees)
         self.exists = exists
-        for tree in trees:
+        for tree in self._trees:
             top = (node for node in tree.body if not isinstance(node, ast.FunctionDef | ast.ClassDef))
             self._bound.update(pair for node in top for inner in ast.walk(node) for pair in bindings(inner))
             for node in ast.walk(tree):
@@ -47,6 +48,18 @@ class Spelling:
                     (self.used if isinstance(node.ctx, ast.Load) else self._taken).add(node.id)
                 elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.arg):
                     self._defined.add(node.arg if isinstance(node, ast.arg) else node.name)
+
+    def import_in_time(self, code: str, tree: ast.Module, line: int) -> None:
+        """Also want the imports that `code` needs at `line` of `tree`, where the file has them only further down."""
+        statements = [node for each in self._trees for node in each.body]
+        earlier = statements[: statements.index(tree.body[0]) + sum(node.lineno <= line for node in tree.body)]
+        known = {local for node in earlier for inner in ast.walk(node) for local, _ in bindings(inner)}
+        for node in statements[len(earlier) :]:
+            if any(
+                local not in known and re.search(rf"(?<![\w.]){re.escape(local)}\.", code)
+                for local, _ in bindings(node)
+            ):
+                self.wanted.add(ast.unparse(node))
 
     def is_taken(self, name: str) -> bool:
         return name in self._bound or name in self._taken or name in self._defined
