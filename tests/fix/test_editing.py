@@ -115,6 +115,11 @@ def test_a_module_that_is_imported_too_late_for_an_edit_is_imported_earlier(fix)
     assert fix({"a.py": code}).text["a.py"] == "import numpy as n\n" + code.replace("[1.0]", "n.array([1.0])")
 
 
+def test_an_import_that_moves_needs_no_other(fix):
+    code = "from keras.utils.data_utils import get_file\nimport keras.callbacks\n"
+    assert fix({"a.py": code}, "2.10", "2.22").text["a.py"] == code.replace(".data_utils", "")
+
+
 def test_the_survey_does_not_report_what_an_edit_has_answered(fix):
     result = fix({"a.py": "from keras.utils import to_categorical\ny = to_categorical(y)\n"})
     assert result.text["a.py"].endswith('to_categorical(y).astype("float32")\n')

@@ -32,7 +32,8 @@ def placed(draft: Draft, finding: Finding, edit: Edit) -> list[Replacement]:
         coming = set(shim_names("\n".join(earlier)))
         for definition in filter(None, (*(each for each in shims if coming.isdisjoint(shim_names(each))), edit.define)):
             found += definitions.added(cells, draft.spelling, definition, site.span[0])
-        draft.spelling.import_in_time("\n".join(each.text for each in found), code.tree, site.span[0])
+        if not site.is_import:
+            draft.spelling.import_in_time("\n".join(each.text for each in found), code.tree, site.span[0])
     return found
 
 
