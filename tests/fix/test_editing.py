@@ -116,7 +116,7 @@ def test_a_module_that_is_imported_too_late_for_an_edit_is_imported_earlier(fix)
 
 
 def test_an_import_that_moves_needs_no_other(fix):
-    code = "from keras.utils.data_utils import get_file\nimport keras.callbacks\n"
+    code = "from keras.utils.data_utils import get_file\nimport keras.callbacks\nget_file(name, url)\n"
     assert fix({"a.py": code}, "2.10", "2.22").text["a.py"] == code.replace(".data_utils", "")
 
 
