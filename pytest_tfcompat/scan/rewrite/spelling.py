@@ -2,7 +2,10 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 from pytest_tfcompat.scan.interpret.paths import SURVEYED
 from pytest_tfcompat.scan.interpret.project import library_path
@@ -24,6 +27,12 @@ def bindings(statement: ast.AST) -> Iterator[tuple[str, str]]:
     elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
         for alias in statement.names:
             yield alias.asname or alias.name, library_path(f"{statement.module}.{alias.name}")
+
+
+class _Imported(NamedTuple):
+    place: tuple[int, int]  # the number of its tree, and the line of the top-level statement that holds it
+    statement: ast.AST
+    is_top_level: bool
 
 
 class Spelling:
@@ -51,15 +60,21 @@ class Spelling:
 
     def import_in_time(self, code: str, tree: ast.Module, line: int) -> None:
         """Also want the imports that `code` needs at `line` of `tree`, where the file has them only further down."""
-        statements = [node for each in self._trees for node in each.body]
-        earlier = statements[: statements.index(tree.body[0]) + sum(node.lineno <= line for node in tree.body)]
-        known = {local for node in earlier for inner in ast.walk(node) for local, _ in bindings(inner)}
-        for node in statements[len(earlier) :]:
-            if any(
-                local not in known and re.search(rf"(?<![\w.]){re.escape(local)}\.", code)
-                for local, _ in bindings(node)
-            ):
-                self.wanted.add(ast.unparse(node))
+        place = self._trees.index(tree), line
+        for local, imports in self._imports.items():
+            if imports[0].place > place and re.search(rf"(?<![\w.]){re.escape(local)}\.", code):
+                self.wanted.update(ast.unparse(each.statement) for each in imports if each.is_top_level)
+
+    @cached_property
+    def _imports(self) -> dict[str, list[_Imported]]:
+        """The imports that bind each name, in the file's order."""
+        found = defaultdict(list)
+        for number, tree in enumerate(self._trees):
+            for top in tree.body:
+                for node in ast.walk(top):
+                    for local, _ in bindings(node):
+                        found[local].append(_Imported((number, top.lineno), node, node is top))
+        return found
 
     def is_taken(self, name: str) -> bool:
         return name in self._bound or name in self._taken or name in self._defined

@@ -94,6 +94,8 @@ def _makes_a_sequential(node: ast.AST) -> bool:
 
 def presence_tests(code: Code, read: ast.Attribute, new_name: str) -> list[Replacement]:
     """`hasattr(x, "lr")` is renamed with `x.lr`. Left as it is, it would skip the edited line without a word."""
+    if "hasattr" not in code.text:  # Most files have none, and need no walk for each edit.
+        return []
     scope = next((each for each in code.ancestors(read) if isinstance(each, ast.FunctionDef)), code.tree)
     found = []
     for node in ast.walk(scope):
