@@ -52,13 +52,10 @@ TFCOMPAT_tf_op_on_a_symbolic_tensor = {
                         "call": [
                             "tf.{,math.}{square,exp,sqrt,abs,tanh,sigmoid,log}",
                             "tf.{,math.}{maximum,minimum,multiply,add,subtract,equal,not_equal}",
+                            "tf.keras.backend.{square,exp,abs,log,sum,mean,max,min}",
                         ],
                         "omitted": "name",
                     },
-                    "name": "tf.keras.ops.$member",
-                },
-                {
-                    "only": {"call": "tf.keras.backend.{square,exp,abs,log,sum,mean,max,min}"},
                     "name": "tf.keras.ops.$member",
                 },
                 {

@@ -53,9 +53,7 @@ class SurveyMatcher:
         self.look_up, self._changes = cache(self._look_up), cache(self._harmful_changes)
 
     def _look_up(self, path: str) -> Lookup:
-        if self._symbols.survey is None or not path.startswith(SURVEYED):
-            return Lookup()
-        if path.startswith(_FILLED_IN_C):
+        if self._symbols.survey is None or not path.startswith(SURVEYED) or path.startswith(_FILLED_IN_C):
             return Lookup()
         if "(" in path or "[" in path:
             return self._result(path) or self._member(path)
@@ -133,7 +131,8 @@ class SurveyMatcher:
                 if not has(name, BEFORE) or (has(usual, AFTER) and not has(name, AFTER)):
                     name = usual
                 if found["rest"] and not self._changes(name):  # `model.optimizer` stays, but its `lr` may not.
-                    kept |= {found["member"]} if has(name, AFTER) else set()
+                    if has(name, AFTER):
+                        kept.add(found["member"])
                     continue
                 # A member of a family may have what its base class has lost.
                 return Lookup(name, not found["rest"], self._changes(name), penalty=found[0] != path)
@@ -150,9 +149,9 @@ class SurveyMatcher:
             for change, found in lookup.changes:
                 given = site.arguments
                 hidden = found.about in ("required", "default") and given is not None and given.hides_some
-                if found.about == "name" and not lookup.is_whole and path.endswith("__") and "(" in path:
-                    continue  # An operator on a member. If reading it fails, that is a site of its own.
                 if found.about == "name":
+                    if not lookup.is_whole and path.endswith("__") and "(" in path:
+                        continue  # An operator on a member. If reading it fails, that is a site of its own.
                     # Keras may know a name as text that it no longer exports.
                     confidence: Confidence | None = None if isinstance(site.target, KerasIdentifier) else "high"
                 elif found.about == "raises":
