@@ -86,9 +86,9 @@ class Conditions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     unless_then: Names = Names()
     inside: tuple[Enclosure, ...] = ()
     outside: tuple[Enclosure, ...] = ()
-    also: tuple["Shape", ...] = ()
-    unless: tuple["Shape", ...] = ()
-    but_not: tuple["Conditions", ...] = ()
+    also: "tuple[Shape, ...]" = ()
+    unless: "tuple[Shape, ...]" = ()
+    but_not: "tuple[Conditions, ...]" = ()
 
     def __post_init__(self) -> None:
         for regex in map("|".join, self.written.values()):
