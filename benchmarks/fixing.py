@@ -13,8 +13,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from pytest_tfcompat.analysis.discovery import find_sources
 from pytest_tfcompat.envs.naming import parse_spec
 from pytest_tfcompat.envs.provision import open_environment
+from pytest_tfcompat.fix.porting import Port
 from pytest_tfcompat.model.comparison import same_result
 from pytest_tfcompat.model.edit import Edit
 from pytest_tfcompat.model.observation import Observation
@@ -22,8 +24,6 @@ from pytest_tfcompat.model.subject import Subject
 from pytest_tfcompat.records.catalogue import recorded_id
 from pytest_tfcompat.records.index import indexed_corpus
 from pytest_tfcompat.run.session import Job, Session
-from pytest_tfcompat.scan.discovery import find_sources
-from pytest_tfcompat.scan.rewrite.porting import Port
 from pytest_tfcompat.sources.survey import recorded_survey
 
 

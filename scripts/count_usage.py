@@ -16,19 +16,19 @@ from pathlib import Path
 
 import msgspec
 
+from pytest_tfcompat.analysis.discovery import SUFFIXES, SourceFiles, find_sources
+from pytest_tfcompat.analysis.interpret.paths import SURVEYED
+from pytest_tfcompat.analysis.interpret.programs import Programs
+from pytest_tfcompat.analysis.interpret.project import Project
+from pytest_tfcompat.analysis.interpret.sites import Site
+from pytest_tfcompat.analysis.patterns.collector import Collector
+from pytest_tfcompat.analysis.patterns.symbols import Symbols, paths_of
 from pytest_tfcompat.files import shipped, write_atomically
 from pytest_tfcompat.model.pattern import CONFIDENCES, Pattern
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.records.catalogue import recorded_id
 from pytest_tfcompat.records.index import indexed_corpus
 from pytest_tfcompat.records.usage import name_key, public_usage, step_key
-from pytest_tfcompat.scan.discovery import SUFFIXES, SourceFiles, find_sources
-from pytest_tfcompat.scan.interpret.paths import SURVEYED
-from pytest_tfcompat.scan.interpret.programs import Programs
-from pytest_tfcompat.scan.interpret.project import Project
-from pytest_tfcompat.scan.interpret.sites import Site
-from pytest_tfcompat.scan.patterns.collector import Collector
-from pytest_tfcompat.scan.patterns.symbols import Symbols, paths_of
 from pytest_tfcompat.sources.survey import recorded_survey
 from pytest_tfcompat.sources.survey.api import plain_name
 

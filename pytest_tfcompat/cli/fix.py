@@ -8,12 +8,14 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from pytest_tfcompat.analysis.discovery import find_sources
 from pytest_tfcompat.cli.reporting import chosen_format, emit, exit_status, fail_on_option, output_options
 from pytest_tfcompat.cli.running import RunOptions, TakesPathsAndCommand, run_flags
 from pytest_tfcompat.config import Config, load_config
 from pytest_tfcompat.envs.naming import EnvSpec, parse_spec
 from pytest_tfcompat.envs.provision import to_stderr
 from pytest_tfcompat.errors import CouldNotRun
+from pytest_tfcompat.fix.writing import write
 from pytest_tfcompat.model.comparison import Kind
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.questions.compare import Before, Question
@@ -21,8 +23,6 @@ from pytest_tfcompat.questions.fix import Fixed, Fixer, with_keras_2
 from pytest_tfcompat.questions.scan import changes_in_files
 from pytest_tfcompat.records.catalogue import recorded_id
 from pytest_tfcompat.report import Format
-from pytest_tfcompat.scan.discovery import find_sources
-from pytest_tfcompat.scan.rewrite.writing import write
 from pytest_tfcompat.sources.program.edited_copy import in_edited_copy
 from pytest_tfcompat.sources.program.old_code import open_old_code
 from pytest_tfcompat.wording.text import counted, inert, one_line, printable

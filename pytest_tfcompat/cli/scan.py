@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from pytest_tfcompat.analysis.discovery import SourceFiles, find_sources
 from pytest_tfcompat.cli.reporting import (
     chosen_format,
     emit,
@@ -26,7 +27,6 @@ from pytest_tfcompat.questions.scan import scan_report
 from pytest_tfcompat.records.catalogue import recorded_id
 from pytest_tfcompat.report import Format
 from pytest_tfcompat.report.part import typed_name
-from pytest_tfcompat.scan.discovery import SourceFiles, find_sources
 
 _MANY_FILES = 50
 _MOST_PATHS = 3

@@ -12,11 +12,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from pytest_tfcompat.analysis.discovery import SourceFiles
+from pytest_tfcompat.analysis.quoting import with_code
 from pytest_tfcompat.config import Config
 from pytest_tfcompat.envs.cache import Progress
 from pytest_tfcompat.envs.matrix import release_of
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_bytes
+from pytest_tfcompat.fix.documents import Document
+from pytest_tfcompat.fix.drafts import Drafts, Made
+from pytest_tfcompat.fix.porting import Port
+from pytest_tfcompat.fix.requirements import lists, requirement_files, upgraded
 from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.model.edit import Edit
 from pytest_tfcompat.model.report import Exhibit, Report
@@ -24,12 +30,6 @@ from pytest_tfcompat.model.setup import TF_KERAS, EnvInfo, Setup
 from pytest_tfcompat.questions.trials import MAX_RUNS, Trials
 from pytest_tfcompat.records.catalogue import recorded_id, recorded_upgrade
 from pytest_tfcompat.run.workspace import project_root
-from pytest_tfcompat.scan.discovery import SourceFiles
-from pytest_tfcompat.scan.quoting import with_code
-from pytest_tfcompat.scan.rewrite.documents import Document
-from pytest_tfcompat.scan.rewrite.drafts import Drafts, Made
-from pytest_tfcompat.scan.rewrite.porting import Port
-from pytest_tfcompat.scan.rewrite.requirements import lists, requirement_files, upgraded
 from pytest_tfcompat.sources.survey import recorded_survey
 from pytest_tfcompat.wording.text import counted
 

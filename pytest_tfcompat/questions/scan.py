@@ -4,6 +4,9 @@ from pathlib import Path
 
 import msgspec
 
+from pytest_tfcompat.analysis.discovery import SourceFiles
+from pytest_tfcompat.analysis.quoting import with_code
+from pytest_tfcompat.analysis.scanner import examine, scan
 from pytest_tfcompat.config import Config
 from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.model.explanation import IMPACTS
@@ -12,9 +15,6 @@ from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.records.catalogue import last_patch, recorded_cases, recorded_upgrade
 from pytest_tfcompat.run.workspace import project_root
-from pytest_tfcompat.scan.discovery import SourceFiles
-from pytest_tfcompat.scan.quoting import with_code
-from pytest_tfcompat.scan.scanner import examine, scan
 from pytest_tfcompat.sources.survey import recorded_survey
 
 FILES_WITH_EDITS = 20  # Working out a file's edits takes longer than scanning it.
@@ -30,7 +30,7 @@ def scan_report(
     worst_first = sorted(changes, key=lambda change: IMPACTS.index(change.impact))
     labels = list(dict.fromkeys(change.file for change in worst_first))
     if labels and start < end:
-        from pytest_tfcompat.scan.rewrite.previews import with_edits  # Slow to import.
+        from pytest_tfcompat.fix.previews import with_edits  # Slow to import.
 
         if labels[FILES_WITH_EDITS:] and not all_edits:
             notes.append(f"Edits are shown in {FILES_WITH_EDITS} of {len(labels):,} files. --all shows them all.")

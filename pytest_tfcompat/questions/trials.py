@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_tfcompat.envs.cache import Progress
+from pytest_tfcompat.fix.porting import Doubt, Line, Port
 from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.setup import Setup
-from pytest_tfcompat.scan.rewrite.porting import Doubt, Line, Port
 
 MAX_RUNS = 12
 _EVIDENCE = ("tests", "steps", "variables", "outputs")

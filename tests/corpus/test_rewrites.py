@@ -7,12 +7,12 @@ import textwrap
 import msgspec
 import pytest
 
+from pytest_tfcompat.analysis.discovery import SourceFiles
+from pytest_tfcompat.analysis.patterns.symbols import Symbols
+from pytest_tfcompat.analysis.scanner import scan
 from pytest_tfcompat.model.change import steps_of
 from pytest_tfcompat.model.comparison import HARMFUL
 from pytest_tfcompat.records.index import indexed_corpus
-from pytest_tfcompat.scan.discovery import SourceFiles
-from pytest_tfcompat.scan.patterns.symbols import Symbols
-from pytest_tfcompat.scan.scanner import scan
 from pytest_tfcompat.sources.survey import recorded_survey
 
 IMPORTS = "import numpy as np, tensorflow as tf, tensorflow.compat.v1 as v1\nfrom tensorflow import keras\n"

@@ -6,11 +6,11 @@ import textwrap
 import msgspec
 import pytest
 
+from pytest_tfcompat.analysis.discovery import find_sources
+from pytest_tfcompat.analysis.scanner import scan
 from pytest_tfcompat.files import shipped
 from pytest_tfcompat.model.change import steps_of
 from pytest_tfcompat.model.comparison import HARMFUL
-from pytest_tfcompat.scan.discovery import find_sources
-from pytest_tfcompat.scan.scanner import scan
 from pytest_tfcompat.sources.cases.corpus import case_files
 from pytest_tfcompat.sources.cases.subjects import file_subjects
 from pytest_tfcompat.sources.survey import recorded_survey

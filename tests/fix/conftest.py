@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_tfcompat.scan.rewrite import writing
+from pytest_tfcompat.fix import writing
 
 
 @pytest.fixture

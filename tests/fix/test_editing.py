@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from pytest_tfcompat.errors import CouldNotRun
-from pytest_tfcompat.scan.rewrite import writing
-from pytest_tfcompat.scan.rewrite.documents import Document
+from pytest_tfcompat.fix import writing
+from pytest_tfcompat.fix.documents import Document
 
 TF = "import tensorflow as tf\n"
 OLD, NEW = "m = tf.keras.metrics.Mean()\nm.reset_states()\n", "m = tf.keras.metrics.Mean()\nm.reset_state()\n"

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from pytest_tfcompat.analysis.shims import names_any
 from pytest_tfcompat.files import read_toml, shipped
+from pytest_tfcompat.fix.definitions import shipped_shims
 from pytest_tfcompat.records.index import indexed_corpus
-from pytest_tfcompat.scan.rewrite.definitions import shipped_shims
-from pytest_tfcompat.scan.shims import names_any
 from pytest_tfcompat.sources.cases.options import read_edits
 
 TF = "import tensorflow as tf\n"

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from pytest_tfcompat.analysis.discovery import find_sources
+from pytest_tfcompat.fix.porting import Port
 from pytest_tfcompat.model.change import change_between
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.report import Report
@@ -13,8 +15,6 @@ from pytest_tfcompat.model.verdict import Evidence, Verdict
 from pytest_tfcompat.questions import trials
 from pytest_tfcompat.records.catalogue import recorded_id
 from pytest_tfcompat.records.index import indexed_corpus
-from pytest_tfcompat.scan.discovery import find_sources
-from pytest_tfcompat.scan.rewrite.porting import Port
 from pytest_tfcompat.sources.program.category import PROGRAM
 from pytest_tfcompat.sources.survey import recorded_survey
 

@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from pytest_tfcompat.analysis.discovery import find_sources
+from pytest_tfcompat.analysis.scanner import scan
 from pytest_tfcompat.envs.matrix import describe, matrix_ids
 from pytest_tfcompat.envs.naming import parse_spec
 from pytest_tfcompat.envs.provision import open_environment
@@ -19,8 +21,6 @@ from pytest_tfcompat.records.index import indexed_corpus
 from pytest_tfcompat.records.matching import is_misfit
 from pytest_tfcompat.records.pasted import Pasted
 from pytest_tfcompat.records.tracebacks import Frame, possible_releases, split
-from pytest_tfcompat.scan.discovery import find_sources
-from pytest_tfcompat.scan.scanner import scan
 from pytest_tfcompat.sources.survey import recorded_survey
 
 FOUNDING = "tfcompat/devices/device_function.py::case_reads_node_def"

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from pytest_tfcompat.analysis.discovery import find_sources
+from pytest_tfcompat.analysis.scanner import scan
 from pytest_tfcompat.cli import main
 from pytest_tfcompat.envs.matrix import matrix_ids
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.subject import Subject
 from pytest_tfcompat.records.catalogue import recorded_id
 from pytest_tfcompat.records.index import indexed_corpus
-from pytest_tfcompat.scan.discovery import find_sources
-from pytest_tfcompat.scan.scanner import scan
 from pytest_tfcompat.sources.survey import recorded_survey
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from pytest_tfcompat.scan.discovery import NothingToScan, find_sources
-from pytest_tfcompat.scan.source import MAX_CODE_CHARACTERS, MAX_JSON_BYTES, MAX_JSON_VALUES, MAX_TOKENS
+from pytest_tfcompat.analysis.discovery import NothingToScan, find_sources
+from pytest_tfcompat.analysis.source import MAX_CODE_CHARACTERS, MAX_JSON_BYTES, MAX_JSON_VALUES, MAX_TOKENS
 
 CODE = "import tensorflow as tf\nname = 'é'\ntf.Session()\n"
 

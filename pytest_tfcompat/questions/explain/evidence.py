@@ -8,6 +8,7 @@ from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 
+from pytest_tfcompat.analysis.interpret.guesses import guessed_class
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_source
 from pytest_tfcompat.model.change import Change
@@ -17,7 +18,6 @@ from pytest_tfcompat.records.complaints import Complaint
 from pytest_tfcompat.records.names import ROOTS, usual_names
 from pytest_tfcompat.records.pasted import Pasted
 from pytest_tfcompat.records.tracebacks import Frame, possible_releases
-from pytest_tfcompat.scan.interpret.guesses import guessed_class
 from pytest_tfcompat.sources.survey import recorded_survey
 
 _MAX_FRAMES = 12
@@ -97,9 +97,9 @@ class Evidence:
         lines = [(frame.function, frame.source) for frame in self.frames] + [("", line) for line in self._restated]
         if self.is_foreign or not lines or any(map(self._is_stranger, self.pasted.complaints[:1])):
             return []
-        from pytest_tfcompat.scan.discovery import SourceFiles  # Slow to import, and many errors can do without.
-        from pytest_tfcompat.scan.excerpt import program_of
-        from pytest_tfcompat.scan.scanner import scan
+        from pytest_tfcompat.analysis.discovery import SourceFiles  # Slow to import, and many errors can do without.
+        from pytest_tfcompat.analysis.excerpt import program_of
+        from pytest_tfcompat.analysis.scanner import scan
 
         program, numbers = program_of(lines, lambda word: "".join(usual_names(word, (start,))[:1]))
         last = len(self.frames) - 1

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from pytest_tfcompat.analysis.interpret import guesses
 from pytest_tfcompat.envs.matrix import matrix_ids
 from pytest_tfcompat.model.change import Change, steps_of
 from pytest_tfcompat.model.comparison import HARMFUL
@@ -19,7 +20,6 @@ from pytest_tfcompat.questions.explain.evidence import Evidence
 from pytest_tfcompat.questions.explain.judging import LEADING_NAME, pattern_words
 from pytest_tfcompat.records import complaints, matching, names, pasted, tracebacks
 from pytest_tfcompat.records.index import from_survey
-from pytest_tfcompat.scan.interpret import guesses
 from pytest_tfcompat.sources.survey import recorded_survey
 from pytest_tfcompat.sources.survey.losses import losses
 

@@ -1,0 +1,136 @@
+"""The user's modules, each read once, and before any module that imports it. Only their names are kept."""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+from pytest_tfcompat.analysis.discovery import SourceFiles
+from pytest_tfcompat.analysis.interpret.programs import Programs
+from pytest_tfcompat.analysis.interpret.reader import Reader
+from pytest_tfcompat.analysis.interpret.sites import Listener
+from pytest_tfcompat.analysis.interpret.values import UNKNOWN, Module, Value
+from pytest_tfcompat.analysis.source import TOO_DEEP, Source
+
+MAX_IMPORT_DEPTH = 24
+_NEVER_LOCAL = sys.stdlib_module_names | {"tensorflow", "keras", "numpy"}
+
+
+def library_path(module: str) -> str:
+    top, dot, rest = module.partition(".")
+    # Another library with one of our short names, such as ROS's `tf`, must not pass for TensorFlow.
+    return {"tensorflow": "tf", "tf": "_tf", "v1": "_v1", "arg": "_arg"}.get(top, top) + dot + rest
+
+
+class Project:
+    """Files other than `files` are read only if these import them."""
+
+    def __init__(self, listener: Listener, files: SourceFiles, programs: Programs) -> None:
+        self.problems: dict[str, str] = {}
+        self.asks_for_keras_2 = ""  # a file that names the switch for it
+        self.listener, self._labels, self._programs = listener, files.labels, programs
+        self._contents, self._on_read = files.contents, files.on_read
+        self.keras_imports: tuple[str, ...] = ()
+        self._modules: dict[str, Module] = {}
+        self._listing = cache(_listing)
+        self._search_paths: dict[str, list[str]] = {}
+        self._reading: list[str] = []  # labels, the innermost import last
+
+    def read_all(self) -> None:
+        for path in self._labels:
+            self._read(path)
+            self._on_read()
+
+    def _read(self, path: str) -> Value:
+        label = self._labels.get(path, "")
+        self._programs.importers[label].update(self._reading[-1:])
+        if path in self._modules:
+            return self._modules[path]
+        if len(self._reading) >= MAX_IMPORT_DEPTH:
+            return UNKNOWN
+        folder, name = os.path.split(path)
+        module = self._modules[path] = Module(folder if name == "__init__.py" else "")
+        if "__init__.py" in self._listing(folder):
+            self._programs.in_packages.add(label)
+        source = Source(Path(path), label, self._contents.get(path))
+        self._reading.append(label)
+        try:
+            Reader(self, path, module).read(source.parse())
+        except RecursionError:
+            source.problems[label] = TOO_DEEP
+        finally:
+            self._reading.pop()
+        if label:
+            self.problems.update({} if source.is_ignored else source.problems)
+            self._programs.shims.update({label: source.shims} if source.shims else {})
+            self.keras_imports += tuple(source.keras_imports)
+            self.asks_for_keras_2 = self.asks_for_keras_2 or (label if source.names_keras_2 else "")
+        return module
+
+    def find(self, name: str, level: int, importer: str) -> Value:
+        """The module that `importer` means: one of the project's, or the path of a library's."""
+        folder, words = os.path.dirname(importer), name.split(".") if name else []
+        if level:
+            for _ in range(level - 1):
+                folder = os.path.dirname(folder)
+            found = self._package(folder)
+        elif not words or not words[0]:
+            return UNKNOWN
+        elif words[0] in _NEVER_LOCAL or not (homes := self._homes(words, folder, importer)):
+            return library_path(name)
+        else:
+            found = self._child(homes[0], words.pop(0))
+        for word in words:
+            found = self.submodule(found, word) if isinstance(found, Module) else UNKNOWN
+        return found
+
+    def submodule(self, package: Module, name: str) -> Value:
+        found = self._child(package.folder, name) if package.folder else UNKNOWN
+        return f"{UNKNOWN}.{name}" if found == UNKNOWN else found
+
+    def _homes(self, words: list[str], folder: str, importer: str) -> list[str]:
+        """The folders from which `words` could be imported, likeliest first."""
+        top = words[0]
+        return [
+            home
+            for home in self._search_path(folder)
+            if (f"{top}.py" in self._listing(home) and os.path.join(home, f"{top}.py") != importer)
+            or (top in self._listing(home) and self._holds_code(os.path.join(home, top), words[1:]))
+        ]
+
+    def _holds_code(self, folder: str, words: list[str]) -> bool:
+        listing = self._listing(folder)
+        if words:
+            return words[0] in listing or f"{words[0]}.py" in listing
+        return any(name.endswith(".py") for name in listing)
+
+    def _search_path(self, folder: str) -> list[str]:
+        """Scripts run from their own folder or from one above it, up to the top of the repository."""
+        if folder not in self._search_paths:
+            parent, listing = os.path.dirname(folder), self._listing(folder)
+            is_top = parent == folder or ".git" in listing or (folder == os.getcwd() and "__init__.py" not in listing)
+            own = [folder, os.path.join(folder, "src")] if "src" in listing else [folder]
+            above = [] if is_top else self._search_path(parent)
+            self._search_paths[folder] = above + own if "__init__.py" in listing else own + above
+        return self._search_paths[folder]
+
+    def _child(self, folder: str, name: str) -> Value:
+        listing = self._listing(folder)
+        inner = os.path.join(folder, name)
+        if name in listing and "__init__.py" in self._listing(inner):
+            return self._package(inner)
+        if f"{name}.py" in listing and os.path.isfile(f"{inner}.py"):
+            return self._read(f"{inner}.py")
+        return self._package(inner) if name in listing and self._listing(inner) else UNKNOWN
+
+    def _package(self, folder: str) -> Value:
+        if "__init__.py" in self._listing(folder):
+            return self._read(os.path.join(folder, "__init__.py"))
+        return self._modules.setdefault(folder, Module(folder))
+
+
+def _listing(folder: str) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))
+    except OSError:
+        return frozenset()

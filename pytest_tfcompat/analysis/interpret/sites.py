@@ -1,0 +1,98 @@
+"""A place in the user's source that a recorded change may concern."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from pytest_tfcompat.analysis.ignores import Ignores
+from pytest_tfcompat.analysis.interpret.values import BOTH, Function, PerRelease, Place, Value
+from pytest_tfcompat.analysis.shims import ShimUses
+from pytest_tfcompat.model.pattern import SiteKind
+
+Span = tuple[int, int, int, int]
+
+
+def span_of(node: ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg) -> Span:
+    return node.lineno, node.col_offset, node.end_lineno or node.lineno, node.end_col_offset or 0
+
+
+@dataclass(slots=True, eq=False)
+class Origin:
+    """A file, or one cell of a notebook, counted from 1."""
+
+    file: str
+    cell: int = 0
+    ignores: Ignores = field(default_factory=Ignores)
+    shims: ShimUses = field(default_factory=ShimUses)
+
+    def label(self, line: int = 0) -> str:
+        return self.file + (f":cell {self.cell}" if self.cell else "") + (f":{line}" if line else "")
+
+
+@dataclass(slots=True, eq=False)
+class Arguments:
+    """`more_positional` and `more_keywords` say that `*` or `**` hides some."""
+
+    positional: tuple[Value, ...] = ()
+    keywords: dict[str, Value] = field(default_factory=dict)
+    more_positional: bool = False
+    more_keywords: bool = False
+
+    @property
+    def hides_some(self) -> bool:
+        return self.more_positional or self.more_keywords
+
+
+@dataclass(slots=True, eq=False)
+class Site:
+    """`sides` are the releases on which it runs. Each point of `penalty` lowers a finding's confidence by a level."""
+
+    kind: SiteKind
+    target: Value
+    arguments: Arguments | None
+    origin: Origin
+    line: int
+    last_line: int
+    place: Place | None
+    function: Function | None
+    sides: int = BOTH
+    penalty: int = 0
+    span: Span = (0, 0, 0, 0)
+    is_ambiguous: bool = False  # Its name may stand for something else on another branch.
+    is_import: bool = False
+    is_followed: bool = False  # set by a listener that wants the next two filled in
+    stored_on: tuple[Value, ...] = ()  # the objects to whose attributes its result is assigned
+    passed_to: tuple[Value, ...] = ()  # the calls that take its result
+    guessed_for: Value | None = None  # the real target, where `target` is a guess from names
+
+
+class Listener(Protocol):
+    """Receives the interpreter's sites. It says which ones it wants, so that few have to be kept."""
+
+    words: frozenset[str]  # last words of paths that matter, whatever the path starts with
+    keywords: frozenset[str]  # keyword arguments that matter, whatever is called
+    versions: dict[str, PerRelease]  # by path, such as tf.__version__
+
+    @property
+    def cares(self) -> Callable[[str], bool]: ...
+
+    @property
+    def cares_for_member(self) -> Callable[[str], bool]:
+        """Whether an attribute of this name matters on any of the usual classes."""
+
+    @property
+    def spellings(self) -> Callable[[str], list[str]]:
+        """The paths that a path counts as, those of its families included."""
+
+    def note(self, site: Site) -> None: ...
+
+    def is_module(self, name: str) -> bool: ...
+
+    def not_checked(self, reason: str, origin: Origin, line: int) -> None: ...
+
+    def present(self, name: str) -> int | None:
+        """The releases that have a TensorFlow name, or None if that is not known."""
+
+    def shorten(self, path: str) -> str:
+        """The shortest path that stands for the same kind of thing."""

@@ -1,0 +1,224 @@
+"""What the scan knows about an expression without running it.
+
+Most values are paths: text such as `tf.keras.Model().fit().history`, which starts at an imported name, or at `?` where
+nothing is known. A tuple stands for a list, tuple or set, and a dict for one whose keys are text.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from pytest_tfcompat.analysis.interpret.paths import is_name
+
+# The releases on which a line runs, or a value is held, as bits.
+BEFORE, AFTER, BOTH = 1, 2, 3
+
+UNKNOWN = "?"
+PLAIN = "builtins.object()"  # known not to be TensorFlow's
+MAX_ALTERNATIVES = 8
+MAX_TEXT = 200
+ELLIPSIS = "…"
+
+
+@dataclass(slots=True)
+class Literal:
+    value: Any
+
+
+@dataclass(slots=True, eq=False)
+class Many:
+    """A collection of unknown length, such as `reversed(layers)`, by what each of its members may be."""
+
+    member: Value
+
+
+@dataclass(slots=True)
+class Dtype:
+    """Stands beside a tensor or an array, as one of its alternatives, where its dtype is known."""
+
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class PerRelease:
+    """A value worked out from TensorFlow's version. A side that could not be worked out is `UNDECIDED`."""
+
+    before: Any
+    after: Any
+
+
+UNDECIDED = object()
+
+
+@dataclass(slots=True, eq=False)
+class Either:
+    """Alternatives, each with the releases on which it can be held. None of them is an `Either`."""
+
+    options: tuple[tuple[Value, int], ...]
+    has_name: bool  # one of them is a name of TensorFlow's
+
+
+@dataclass(slots=True, eq=False)
+class Parameter:
+    """`values` are what callers pass. `given_to` are the paths and parameters that it is passed on to."""
+
+    name: str
+    values: tuple[Value, ...] = ()
+    is_tensorflow: bool = False  # one of them is known to be TensorFlow's
+    given_to: tuple[Value, ...] = ()
+
+
+@dataclass(slots=True)
+class Derived:
+    """Attributes and calls of a parameter, whose callers may not have been read yet."""
+
+    parameter: Parameter
+    path: str
+
+
+@dataclass(slots=True, eq=False)
+class Place:
+    """One level of what surrounds a line: `with`, `class`, `def`, `loop` or `if`."""
+
+    kind: str
+    value: Value
+    parent: Place | None
+
+
+@dataclass(slots=True, eq=False)
+class Function:
+    """`parameters` leaves out a method's first. `unread` reads the body, and is None once that has begun."""
+
+    name: str
+    place: Place | None
+    parameters: tuple[Parameter, ...] = ()
+    returns: Value = UNKNOWN
+    unread: Callable[[], None] | None = None
+    decorator: str = ""  # the path of the outermost one
+    given_to: tuple[Value, ...] = ()
+    callers: set[Function] | None = None
+    called_on: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Class:
+    """`lineage` is every ancestor, nearest first: the project's own classes, and paths."""
+
+    lineage: tuple[Class | str, ...]
+    attributes: dict[str, Value] = field(default_factory=dict)
+
+    def find(self, name: str, *, inherited_only: bool = False) -> Value | None:
+        for owner in self.lineage if inherited_only else (self, *self.lineage):
+            if isinstance(owner, Class) and name in owner.attributes:
+                return owner.attributes[name]
+        return None
+
+    @property
+    def library_bases(self) -> list[str]:
+        return [base for base in self.lineage if isinstance(base, str)]
+
+
+@dataclass(slots=True)
+class Instance:
+    """Any instance of one of the project's classes; or, with `inherited_only`, its `super()`."""
+
+    of: Class
+    inherited_only: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Module:
+    """One of the project's modules. `folder` is where its submodules are, if it is a package."""
+
+    folder: str
+    names: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass(slots=True, eq=False)
+class KerasIdentifier:
+    """A member of a Keras module that is named by text, as in `optimizer="adam"`."""
+
+    module: str
+    text: Value
+
+
+Value: TypeAlias = (
+    str | Literal | PerRelease | Either | Parameter | Derived | Function | Class | Instance | Module | KerasIdentifier
+) | (Many | Dtype | tuple["Value", ...] | dict[str, "Value"])
+
+_COMPARED = frozenset({str, Literal, Derived, Instance, Dtype})
+
+
+def either(options: Iterable[tuple[Value, int]]) -> Value:
+    """One value for several, each held on some of the releases."""
+    kept: list[tuple[Value, int]] = []
+    for option, sides in options:
+        for value, held in option.options if type(option) is Either else ((option, BOTH),):
+            if not held & sides or (type(value) is str and value == UNKNOWN):
+                continue
+            for index, (known, known_sides) in enumerate(kept):
+                if known is value or (type(known) is type(value) and type(value) in _COMPARED and known == value):
+                    kept[index] = (known, known_sides | held & sides)
+                    break
+            else:
+                if len(kept) < MAX_ALTERNATIVES:
+                    kept.append((value, held & sides))
+    if not kept:
+        return UNKNOWN
+    if len(kept) == 1 and kept[0][1] == BOTH:
+        return kept[0][0]
+    return Either(tuple(kept), any(type(value) is str and is_name(value) for value, _ in kept))
+
+
+def without_fallback(value: Either) -> str:
+    """The name of TensorFlow's that `value` holds on the old release, if on the new one it holds only None."""
+    if value.has_name and len(value.options) == 2 and (Literal(None), AFTER) in value.options:
+        return next((held for held, sides in value.options if sides == BEFORE and type(held) is str), "")
+    return ""
+
+
+def is_text(value: Value) -> bool:
+    return type(value) is Literal and type(value.value) is str
+
+
+def text_of(*parts: Value) -> Literal:
+    """Joined text, with an ellipsis for each part that is not known. Of a long one, only the end is kept."""
+    text = "".join([part.value if type(part) is Literal and type(part.value) is str else ELLIPSIS for part in parts])
+    return Literal(text if len(text) < MAX_TEXT else ELLIPSIS + text[-MAX_TEXT:])
+
+
+def possible(value: Value, *, members: bool = False) -> Iterator[Value]:
+    """Each thing that `value` may be, once every caller has been read; with `members`, each thing that it holds."""
+    waiting: list[tuple[Value, str]] = [(value, "")]
+    seen: set[int] = set()
+    while waiting:
+        item, path = waiting.pop()
+        if isinstance(item, Either):
+            waiting.extend((option, path) for option, _ in item.options)
+        elif isinstance(item, Parameter | Derived):
+            parameter, path = (item, path) if isinstance(item, Parameter) else (item.parameter, item.path + path)
+            if id(parameter) not in seen:
+                seen.add(id(parameter))
+                waiting.extend((passed, path) for passed in parameter.values)
+                if all(isinstance(passed, Literal) and passed.value is None for passed in parameter.values):
+                    yield UNKNOWN + path
+        elif isinstance(item, str):
+            yield item + path
+        elif isinstance(item, Instance):
+            yield from (f"{base}(){path}" for base in item.of.library_bases or ["builtins.object"])
+        elif isinstance(item, Many) and (path.startswith("[]") or (members and not path)):
+            waiting.append((item.member, path.removeprefix("[]")))
+        elif isinstance(item, tuple) and path.startswith("[]"):
+            waiting.extend((member, path.removeprefix("[]")) for member in item[:MAX_ALTERNATIVES])
+        elif isinstance(item, Dtype) and not path.strip("[]"):
+            yield item
+        elif path:
+            yield (UNKNOWN if isinstance(item, Function | Class | Module) else PLAIN) + path
+        elif members and isinstance(item, tuple | dict):
+            if id(item) not in seen:
+                seen.add(id(item))
+                waiting.extend((member, "") for member in (item.values() if isinstance(item, dict) else item))
+        else:
+            yield item

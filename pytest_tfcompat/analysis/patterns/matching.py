@@ -1,0 +1,231 @@
+"""Whether a site has a pattern's shape. This is decided after every file has been read."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from pytest_tfcompat.analysis.interpret.programs import Programs
+from pytest_tfcompat.analysis.interpret.sites import Site
+from pytest_tfcompat.analysis.interpret.values import (
+    AFTER,
+    UNKNOWN,
+    Dtype,
+    Function,
+    Literal,
+    Parameter,
+    Place,
+    Value,
+    possible,
+)
+from pytest_tfcompat.analysis.patterns.symbols import Symbols, is_needless_guess, paths_of
+from pytest_tfcompat.model.pattern import Argument, Conditions, Constant, Enclosure, Names, Shape
+
+NEAR_CELLS = 4
+
+
+class Matcher:
+    """`candidates` holds, for each shape, the sites that may have it."""
+
+    def __init__(self, symbols: Symbols, programs: Programs) -> None:
+        self.programs = programs
+        self.candidates: dict[Shape, list[Site]] = defaultdict(list)
+        self._symbols, self._spellings = symbols, symbols.spellings_of_value
+        self._files_with = cache(self._find_files)
+        self._reached: dict[tuple[Function | Parameter, Enclosure], bool] = {}
+
+    def offer(self, site: Site, shape: Shape) -> None:
+        """Keep `site` unless what is known already rules `shape` out."""
+        is_of_kind = shape.kind == site.kind or (shape.kind == "use" and site.kind == "call")
+        if is_of_kind and (not isinstance(site.target, str) or all(self.values(site, each) for each in shape.required)):
+            self.candidates[shape].append(site)
+            site.is_followed |= any(each.unless_then or each.stored_on for each in (shape, *shape.but_not))
+
+    def hits(self, shape: Shape) -> Iterator[tuple[Site, str, int]]:
+        """Each site that has the shape, with the name that matched and the penalty on its confidence."""
+        for site in self.candidates.get(shape, ()):
+            if (name := self._name(shape, site)) and self._holds(shape, site) and not is_needless_guess(site):
+                hidden = any(self._may_hide(site, argument) for argument in shape.omitted)
+                yield site, name, site.penalty + hidden + any(self._is_far(other, site) for other in shape.also)
+
+    def remedied(self, shape: Shape) -> Iterator[Site]:
+        """Each site that would have the shape, if its result did not go into one of `unless_then`."""
+        for site in self.candidates.get(shape, ()) if shape.unless_then else ():
+            if self._is_any(site.passed_to, shape.unless_then) and self.fits(replace(shape, unless_then=Names()), site):
+                yield site
+
+    def fits(self, shape: Shape, site: Site) -> bool:
+        return bool(self._name(shape, site)) and self._holds(shape, site)
+
+    def _name(self, shape: Shape, site: Site) -> str:
+        match site.kind, site.target:
+            case "define" | "statement", (str(name),):
+                return shape.names.any_of([name])
+            case "key", (container, Literal(key)):
+                return str(key) if key in shape.key and shape.names.any_of(self._spellings(container)) else ""
+        return shape.names.any_of(self._spellings(site.target))
+
+    def _holds(self, shape: Conditions, site: Site) -> bool:
+        file = site.origin.file
+        return (
+            all(self._is_set(site, argument) for argument in shape.given)
+            and not any(self._is_set(site, argument) for argument in shape.omitted)
+            and all(_equals(self.values(site, argument), literals) for argument, literals in shape.equals.items())
+            and all(self._passes(site, argument, names) for argument, names in shape.passes.items())
+            and all(_is_written(self.values(site, argument), forms) for argument, forms in shape.written.items())
+            and (not shape.stored_on or self._is_any(site.stored_on, shape.stored_on))
+            and not (shape.unless_then and self._is_any(site.passed_to, shape.unless_then))
+            and all(self._is_inside(site.place, place) for place in shape.inside)
+            and not any(self._is_inside(site.place, place) for place in shape.outside)
+            and all(self._occurs(other, file) for other in shape.also)
+            and not any(self._occurs(other, file) for other in shape.unless)
+            and not any(self._holds(other, site) for other in shape.but_not)
+        )
+
+    def _is_any(self, values: Sequence[Value], names: Names) -> bool:
+        return any(names.any_of(self._spellings(value)) for value in values)
+
+    def _passes(self, site: Site, argument: Argument, names: Names) -> bool:
+        given = tuple(self.values(site, argument))
+        dtypes = (f"tf.{each.name}()" for each in possible(given, members=True) if isinstance(each, Dtype))
+        return self._is_any(given, names) or bool(names.any_of([*self._spellings(given, members=True), *dtypes]))
+
+    def _occurs(self, shape: Shape, file: str) -> bool:
+        files = self._files_with(shape)
+        if shape.same_program:
+            return any(self.programs.may_run_with(file, other) for other in files)
+        # A notebook is a program of its own, which no other file can import.
+        return file in files or (shape.anywhere and not all(each.lower().endswith(".ipynb") for each in files))
+
+    def _is_far(self, shape: Shape, site: Site) -> bool:
+        """A long notebook holds many experiments, and what a distant cell has may belong to another."""
+        cells = self._files_with(shape).get(site.origin.file, ())
+        return bool(cells) and all(abs(cell - site.origin.cell) > NEAR_CELLS for cell in cells)
+
+    def _find_files(self, shape: Shape) -> dict[str, set[int]]:
+        """The files that have the shape, each with its cells that do."""
+        found = defaultdict(set)
+        for site, _, _ in self.hits(shape):
+            if site.sides & AFTER:
+                found[site.origin.file].add(site.origin.cell)
+        return found
+
+    def _is_set(self, site: Site, argument: Argument) -> bool:
+        return any(value != Literal(None) for value in self._given(site, argument))
+
+    def values(self, site: Site, argument: Argument) -> list[Value]:
+        """Also finds an argument that the pattern names by position, and the call by keyword."""
+        if (found := self._given(site, argument)) or argument.position is None or site.arguments is None:
+            return found
+        signatures = map(self._symbols.positional, paths_of(site.target) if site.arguments.keywords else ())
+        keywords = {keyword for names in signatures for keyword in names[argument.position :][:1]}
+        return [value for keyword, value in site.arguments.keywords.items() if keyword in keywords]
+
+    def _given(self, site: Site, argument: Argument) -> list[Value]:
+        if site.arguments is None:
+            return []
+        positional, keywords = site.arguments.positional, site.arguments.keywords
+        if argument == "*":
+            return [*positional, *keywords.values()]
+        found = [keywords[keyword] for keyword in argument.keywords if keyword in keywords]
+        position = self._position(site, argument) if positional else None
+        return [*found, positional[position]] if position is not None and position < len(positional) else found
+
+    def _position(self, site: Site, argument: Argument) -> int | None:
+        """Where the callee's own signature has the argument, since one pattern may name several callees."""
+        for path in paths_of(site.target) if argument.keywords else ():
+            names = self._symbols.positional(path)
+            for keyword in argument.keywords:
+                if keyword in names:
+                    return names.index(keyword)
+        return argument.position
+
+    def _may_hide(self, site: Site, argument: Argument) -> bool:
+        return site.arguments is not None and (
+            site.arguments.more_keywords
+            or (site.arguments.more_positional and self._position(site, argument) is not None)
+        )
+
+    def _is_inside(self, place: Place | None, wanted: Enclosure) -> bool:
+        while place is not None:
+            if not wanted.names:
+                if place.kind in (wanted.kind, "def"):
+                    return place.kind == wanted.kind
+            elif isinstance(place.value, Function):
+                if wanted.kind == "def" and wanted.names.any_of([place.value.name]):
+                    return True
+                if wanted.kind == "fn" and self._is_reached(place.value, wanted):
+                    return True
+            elif place.kind == wanted.kind and wanted.names.any_of(
+                name.removesuffix("()") for name in self._spellings(place.value)
+            ):
+                return True
+            place = place.parent
+        return False
+
+    def _is_reached(self, function: Function, wanted: Enclosure) -> bool:
+        """Whether `function`, or anything that calls or encloses it, was passed to one of the wanted names."""
+        waiting: list[Function | Parameter] = [function]
+        seen = set(waiting)
+        for item in waiting:
+            known = self._reached.get((item, wanted))
+            names = (name for to in item.given_to if not isinstance(to, Parameter) for name in self._spellings(to))
+            # `tf.function(jit_compile=True)(f)` also passes `f` to tf.function.
+            takers = (name.removesuffix(".__call__").removesuffix("()") for name in names)
+            if known or (known is None and wanted.names.any_of(takers)):
+                self._reached[function, wanted] = True
+                return True
+            onward = set(_onward(item)) - seen if known is None else set()
+            waiting += onward
+            seen |= onward
+        self._reached.update(((item, wanted), False) for item in waiting)
+        return False
+
+
+def _onward(item: Function | Parameter) -> Iterator[Function | Parameter]:
+    yield from (to for to in item.given_to if isinstance(to, Parameter))
+    if isinstance(item, Function):
+        yield from item.callers or ()
+        place = item.place
+        while place is not None and not isinstance(place.value, Function):
+            place = place.parent
+        if place is not None and isinstance(place.value, Function):
+            yield place.value
+
+
+def _is_written(values: Sequence[Value], forms: Sequence[str]) -> bool:
+    return any(re.search("|".join(forms), _written(item)) for value in values for item in possible(value))
+
+
+def _written(value: Value, *, is_member: bool = False) -> str:
+    """`value` as docs/scan-patterns.md says that `written` sees it."""
+    if isinstance(value, Literal):
+        return repr(value.value) if not isinstance(value.value, int) or abs(value.value) < 2**64 else UNKNOWN
+    if isinstance(value, tuple) and is_member:
+        return f"[{_written(value[0]) if value and isinstance(value[0], Literal) else UNKNOWN}]"
+    if isinstance(value, tuple):
+        return f"[{', '.join(_written(member, is_member=True) for member in value)}]"
+    if isinstance(value, dict) and not is_member:
+        return "{" + ", ".join(f"{key!r}: {_written(item, is_member=True)}" for key, item in value.items()) + "}"
+    return "lambda" if isinstance(value, Function) else UNKNOWN
+
+
+def _equals(values: Sequence[Value], literals: Sequence[Constant]) -> bool:
+    wanted = [_comparable(literal) for literal in literals]
+    for value in values:
+        for item in (*possible(value), *possible(value, members=True)):
+            if isinstance(item, Literal) and _comparable(item.value) in wanted:
+                return True
+            if isinstance(item, tuple) and _comparable([getattr(member, "value", ...) for member in item]) in wanted:
+                return True
+    return False
+
+
+def _comparable(literal: Any) -> Any:
+    """In a form where letter case does not count, and True is not 1."""
+    if isinstance(literal, list | tuple):
+        return [_comparable(member) for member in literal]
+    return literal.lower() if isinstance(literal, str) else (isinstance(literal, bool), literal)
