@@ -72,7 +72,7 @@ def examine(
     unsurveyed = [env for env in (start, end) if env.on_cpu not in survey.environments]
     wanted = [*(pattern for _, pattern in rules), *(each for gap in unmeasured for each in patterns[gap.id])]
     edits = (edit for change, _ in rules for step in change.explanations for edit in step.edits)
-    asked = [inner for edit in edits for shape in edit.only for inner in shape.with_nested()[1:]]
+    asked = [inner for edit in edits for shape in edit.shapes for inner in shape.with_nested()[1:]]
     programs = Programs()
     symbols = Symbols(start, end, None if unsurveyed or start == end else survey)
     collector = Collector([*wanted, *asked, *shapes], symbols, programs)

@@ -27,7 +27,8 @@ def findings_at(change: Change, edit: Edit, matcher: Matcher) -> list[Finding]:
 
 def is_usable(edit: Edit, symbols: Symbols) -> bool:
     release = release_of(symbols.end.version)
-    return not (edit.needs_keras_2 and release and release.tf_keras and not symbols.end.variant)
+    lacks_keras_2 = edit.needs_keras_2 and release and release.tf_keras and not symbols.end.variant
+    return edit.releases.include(symbols.end.version) and not lacks_keras_2
 
 
 def edits_for(finding: Finding, matcher: Matcher, symbols: Symbols) -> Iterator[Edit]:
@@ -40,7 +41,8 @@ def edits_for(finding: Finding, matcher: Matcher, symbols: Symbols) -> Iterator[
         tested = [*shapes[:1], *([by] if isinstance(by, Shape) else [])]
         values = (matcher.values(site, each) for shape in tested for each in (*shape.equals, *shape.written))
         is_certain = all(len(list(possible(value))) == 1 for given in values for value in given)
-        if (shapes or not edit.only) and is_certain and is_usable(edit, symbols):
+        is_skipped = any(matcher.fits(shape, site) for group in edit.skip.values() for shape in group)
+        if (shapes or not edit.only) and is_certain and is_usable(edit, symbols) and not is_skipped:
             yield edit
     paths = paths_of(site.target)
     if len(paths) != 1 or finding.for_edit or isinstance(site.target, KerasIdentifier):

@@ -4,13 +4,26 @@ import re
 from typing import Literal
 
 import msgspec
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
 
 from pytest_tfcompat.model.pattern import Argument, Shape
 
-# `possible`: wherever the step is found, since the edit does no harm where it is not needed. `likely`: where it is
-# found with at least medium confidence. `needed`: only where a run shows that the edit helps.
+# An edit is safe wherever its step is `possible`, since it does no harm where it is not needed; or where its step is
+# `likely`, which is at medium or high confidence. One that is made only where `needed` is unsafe everywhere.
 When = Literal["possible", "likely", "needed"]
 SHIM = re.compile(r"(?<![\w.])shims\.(\w+)")
+
+
+class Releases(str):
+    """Releases of TensorFlow, written as for pip: `>=2.3,<2.16`."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Releases":
+        return cls(SpecifierSet(text))
+
+    def include(self, version: Version) -> bool:
+        return not self or SpecifierSet(self).contains(version, prereleases=True)
 
 
 class Hunk(msgspec.Struct, frozen=True):
@@ -29,7 +42,10 @@ class Edit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
     only: tuple[Shape, ...] = ()  # The site must also have one of these shapes.
     at: tuple[Shape, ...] = ()  # The program's sites of these shapes are edited, and not the one that was found.
+    skip: dict[str, tuple[Shape, ...]] = {}  # A site of one of these shapes is left, and the user is told the key.
     when: When = "likely"
+    caution: str = ""  # shown with the edit: what may go wrong, or what the user may have meant
+    releases: Releases = Releases()  # those that TO must be one of
     needs_keras_2: bool = False
     name: str = ""  # in place of what is called, used, assigned to or defined
     replace: str = ""  # in place of the whole expression or assignment
@@ -47,6 +63,11 @@ class Edit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     define: str = ""  # a function, class or statement that the file needs once, after its imports
     requires: str = ""  # a package that the project must add
     switch: Literal["", "1.x", "public-keras"] = ""  # The whole program needs this.
+
+    @property
+    def shapes(self) -> list[Shape]:
+        """Those that a site is held against."""
+        return [*self.only, *(shape for group in self.skip.values() for shape in group)]
 
     @property
     def shims(self) -> list[str]:

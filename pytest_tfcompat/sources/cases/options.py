@@ -108,12 +108,16 @@ def with_edits(step: Explanation, written: object) -> Explanation:
 
 
 def read_edits(written: object) -> tuple[Edit, ...]:
+    def shapes(given: object) -> list[object]:
+        return list(map(_with_lists, _listed(given)))
+
+    def spelled_out(entry: dict[str, object]) -> dict[str, object]:
+        skip = msgspec.convert(entry.get("skip", {}), dict[str, object])
+        lists = {key: shapes(entry.get(key, [])) for key in ("only", "at", "drop")}
+        return {**entry, **lists, "skip": {reason: shapes(given) for reason, given in skip.items()}}
+
     entries = msgspec.convert(_listed(written or []), list[dict[str, object]])
-    lists = (
-        {key: list(map(_with_lists, _listed(entry.get(key, [])))) for key in ("only", "at", "drop")}
-        for entry in entries
-    )
-    return msgspec.convert([*map(dict.__or__, entries, lists)], tuple[Edit, ...], dec_hook=_parsed)
+    return msgspec.convert(list(map(spelled_out, entries)), tuple[Edit, ...], dec_hook=_parsed)
 
 
 def _listed(value: object) -> list[object]:
