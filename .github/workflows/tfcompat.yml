@@ -114,7 +114,7 @@ jobs:
         run: |
           status=0
           merge() {
-            tox run -e merge -- results/*-"$1".json --check --expect "$2" --device "$1" -o "results/$1.md" || status=$?
+            tox run -e merge -- results/*-"$1".json --expect "$2" --device "$1" -o "results/$1.md" || status=$?
           }
           merge cpu "$CPU"
           if [ -n "$GPU" ]; then merge gpu "$GPU"; fi

@@ -11,7 +11,6 @@ from pytest_tfcompat.cli.running import RunOptions, old_code_option, run_options
 from pytest_tfcompat.config import load_config
 from pytest_tfcompat.envs.naming import parse_spec
 from pytest_tfcompat.envs.provision import to_stderr
-from pytest_tfcompat.errors import CouldNotRun
 from pytest_tfcompat.model.comparison import Kind
 from pytest_tfcompat.model.explanation import Impact
 from pytest_tfcompat.questions.compare import Before, Question
@@ -43,7 +42,7 @@ def command(
 ) -> int:
     """Run COMMAND, unedited, on both releases, and say what changes: tests that flip, and silent changes.
 
-    COMMAND runs more than once on each release if they differ, in a sandbox where the system has one.
+    COMMAND runs more than once on each release if they differ, in a sandbox.
 
     \b
       tfcompat compare 2.15 2.22 -- pytest tests/
@@ -65,6 +64,4 @@ def command(
     )
     report = report.narrowed(impacts)
     emit(report, format, output)
-    # A port that nothing was learnt about must not pass.
-    is_unproven = old_code is not None and report.verdict and report.verdict.word == "unknown"
-    return CouldNotRun.exit_status if is_unproven else exit_status(report, fail_on)
+    return exit_status(report, fail_on)

@@ -17,8 +17,8 @@ from pytest_tfcompat.report import Format
 @click.argument("paths", metavar="SHARD...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--expect", metavar="LIST", help="The environments that must be there. One that is not gives exit 3.")
 @device_option
-@click.option("--check", is_flag=True, help="Exit 1 if an item failed in its lane.")
 @click.option("--record", is_flag=True, help="Store the results as baselines, beside the case files.")
+@click.option("--check", is_flag=True, help="With --record: still exit 1 if an item failed in its lane.")
 @output_options
 def command(
     paths: tuple[Path, ...],
@@ -29,12 +29,10 @@ def command(
     format: Format | None,
     output: Path | None,
 ) -> int:
-    """Join the JSON results of separate runs into one report."""
+    """Join the JSON results of separate runs into one report. Exits 1 if an item failed in its lane."""
     specs = parse_list(expect, releases_only=True) if expect else []
     expected = [env for spec in specs if (env := spec.known_id(device))]
     report = merge(paths, expected, load_config(), record=record, progress=partial(click.echo, err=True))
     emit(report, format, output)
     has_failed = any(result.problem for result in report.results or ())
-    if has_failed and not (check or record):
-        click.echo("Items failed. To exit 1 on that, add --check.", err=True)
-    return exit_status(report, frozenset()) or int(check and has_failed)
+    return exit_status(report, frozenset()) or int(has_failed and (check or not record))

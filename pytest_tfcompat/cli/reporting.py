@@ -101,11 +101,15 @@ def emit(report: Report, format: Format | None, output: Path | None) -> None:
 
 
 def exit_status(report: Report, fail_on: frozenset[Kind] | None) -> int:
-    """3 if anything was not run; else 1 if a change of these kinds has not been accepted; else 0."""
+    """3 if anything was not run, or is unknown; else 1 if a change of these kinds has not been accepted; else 0."""
     if any(result.observation.outcome == "not-run" for result in report.all_gaps):
         return CouldNotRun.exit_status
     kinds = HARMFUL if fail_on is None else fail_on
-    return int(any(change.kind in kinds and not change.accepted for change in report.changes))
+    has_findings = any(change.kind in kinds and not change.accepted for change in report.changes)
+    # Accepting or filtering the changes that were found does not vouch for what could not be compared.
+    if report.verdict and (report.verdict.word == "unknown" or (report.verdict.doubts and not has_findings)):
+        return CouldNotRun.exit_status
+    return int(has_findings)
 
 
 def chosen_format(format: Format | None, output: Path | None) -> Format:

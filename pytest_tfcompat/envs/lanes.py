@@ -44,7 +44,7 @@ commands =
         --tfcompat-report=results/{{env_name}}.json --junitxml=results/{{env_name}}.xml {{posargs}}
 
 [testenv:merge]
-description = join the lanes' results: tox -e merge -- --check results/*.json
+description = join the lanes' results: tox -e merge -- results/*.json
 commands = tfcompat merge {{posargs}}
 """
 _BASELINES = """

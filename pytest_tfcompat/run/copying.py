@@ -109,7 +109,8 @@ class Landlocked(Copy):
             return False
         import landlock
 
-        with suppress(landlock.LandlockError):
+        # To word its error, the package parses the kernel's name, and fails on one such as `6.1.85+`.
+        with suppress(landlock.LandlockError, ValueError):
             return bool(landlock.landlock_abi_version() >= _LANDLOCK_WITH_TRUNCATE)
         return False
 
@@ -124,7 +125,7 @@ class Unguarded(Copy):
     """A run can reach the user's files, and can move one into the copy. So nothing that a run wrote is deleted."""
 
     WARNING = (
-        "This system cannot isolate your command. It runs in a copy of the project, but what it changes by an absolute "
+        "Your command is not isolated. It runs in a copy of the project, but what it changes by an absolute "
         "path or through a link is really changed, and again on each run."
     )
 

@@ -18,7 +18,7 @@ CHOICES = ("auto", "overlay", "landlock", "none")
 
 @contextmanager
 def open_workspace(folder: Path, progress: Progress) -> Iterator[Workspace]:
-    """For code that is run from `folder`. If it cannot be isolated, that is said before anything runs."""
+    """For code that is run from `folder`. It is left unguarded only on request."""
     wanted = os.environ.get(VARIABLE, "").strip().lower() or "auto"
     if wanted not in CHOICES:
         raise TfcompatError(f"{VARIABLE} is {wanted!r}. Choose from {', '.join(CHOICES)}.")
@@ -29,9 +29,15 @@ def open_workspace(folder: Path, progress: Progress) -> Iterator[Workspace]:
             workspace = overlay
         elif wanted in ("auto", "landlock") and Landlocked.is_possible(folder):
             workspace = Landlocked(folder, scratch)
-        elif wanted in ("auto", "none"):
+        elif wanted == "none":
             workspace = Unguarded(folder, scratch)
             progress(Unguarded.WARNING)
+        elif wanted == "auto":
+            raise CouldNotRun(
+                "This system cannot isolate your command, which would run several times and could change your files "
+                "each time. Use Linux with user namespaces or Landlock (6.2 or later). Or, if the command changes "
+                f"nothing outside the project that you would miss, set {VARIABLE}=none."
+            )
         else:
             raise CouldNotRun(f"{VARIABLE} asks for {wanted}, which this system does not offer here. Unset it.")
         with closing(workspace):

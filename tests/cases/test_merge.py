@@ -26,7 +26,7 @@ def shards(project):
 
 def test_shards_give_the_changes_of_one_run_and_can_be_recorded(shards, command):
     merged = command("merge", "new.json", "old.json", "--expect", "1.9,1.15", "--format", "json")
-    assert merged.returncode == 0
+    assert merged.returncode == 1  # Alone in its lane, an item has nothing to be held against.
     assert json.loads(merged.stdout)["changes"] == shards.run("a.py").report["changes"] != []
     assert command("merge", "new.json", "old.json", "--record").returncode == 0
     shards.run("a.py").assert_outcomes(passed=4)
@@ -68,20 +68,16 @@ def test_however_results_are_split_or_repeated_they_merge_alike(homes):
     assert join([Shard(str(index), infos[::-1], part) for index, part in enumerate(parts)], [], {}).results == results
 
 
-def test_check_fails_on_an_item_that_failed_in_any_lane(shards, command):
+def test_it_fails_on_an_item_that_failed_in_any_lane(shards, command):
     shards.run("a.py", "--tfcompat-update")
     shards.write("passed.json", json.dumps(shards.run("a.py").report))
-    assert command("merge", "passed.json", "--check").returncode == 0
-    unchecked = command("merge", "old.json")
-    assert (unchecked.returncode, "2 of 2 items failed" in unchecked.stdout, "--check" in unchecked.stderr) == (
-        0,
-        True,
-        True,
-    )
+    assert command("merge", "passed.json").returncode == 0
+    assert "2 of 2 items failed" in command("merge", "old.json").stdout
     shards.write("z.json", (shards.path / "old.json").read_text())
-    for names in (["old.json"], ["passed.json", "z.json"], ["old.json", "--record"]):
-        assert command("merge", *names, "--check").returncode == 1
-    assert command("merge", "old.json", "--check", "--expect", "1.9,1.15").returncode == 3
+    for words in ("old.json", "passed.json z.json", "old.json --check", "old.json --record --check"):
+        assert command("merge", *words.split()).returncode == 1
+    assert command("merge", "old.json", "--record").returncode == 0
+    assert command("merge", "old.json", "--expect", "1.9,1.15").returncode == 3
 
 
 def test_the_generated_workflow_fails_on_a_failed_item(shards, command):

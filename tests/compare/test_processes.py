@@ -80,7 +80,7 @@ def test_what_a_program_deals_with_on_both_sides_is_no_alarm(folder):
         """,
     )
     result = shell(folder, "python -c 'import pandaz' || true\npython train.py", "--no-watch")
-    assert (result.returncode, result.changes, result.gaps) == (0, {}, set())
+    assert (result.report["verdict"], result.changes, result.gaps) == ("unknown", {}, set())
 
 
 @pytest.mark.parametrize(
@@ -114,4 +114,4 @@ def test_an_input_that_never_ends_holds_nothing_up(folder):
     reader, writer = os.pipe()
     with open(reader), open(writer, "w") as pipe:
         print("first", file=pipe, flush=True)
-        assert run_host(folder, "--no-watch", stdin=reader).returncode == 0
+        assert "No numbers were compared" in run_host(folder, "--no-watch", stdin=reader).stdout

@@ -7,10 +7,14 @@ import sys
 
 import pytest
 
+from pytest_tfcompat.cli.reporting import exit_status
+from pytest_tfcompat.model.report import Report
+from pytest_tfcompat.model.verdict import Evidence, Verdict
 
-def test_a_script_that_behaves_alike_runs_once_and_passes(folder):
+
+def test_a_script_that_behaves_alike_runs_once_and_passes_no_gate_without_numbers(folder):
     result = folder.script("import tensorflow", "--no-watch")
-    assert (result.returncode, result.changes, result.gaps) == (0, {}, set())
+    assert (result.returncode, result.changes, result.gaps) == (3, {}, set())
     assert result.report["verdict"] == "unknown"  # Only its ending was compared.
     assert "more than once" in result.stderr
     assert "ran once on each side" in result.notes
@@ -55,7 +59,13 @@ def test_a_failure_that_does_not_repeat_is_unstable_and_no_change(folder):
 @pytest.mark.parametrize(("options", "kinds"), [([], ["warning-added"]), (["--no-watch"], [])])
 def test_a_new_warning_is_seen_unless_watching_is_off(folder, options, kinds):
     result = folder.script("import warnings, tensorflow as tf\nif tf.NEW: warnings.warn('going away')", *options)
-    assert (result.returncode, list(result.kinds.values())) == (0, kinds)
+    assert (result.returncode, list(result.kinds.values())) == (3, kinds)
+
+
+@pytest.mark.parametrize(("doubts", "status"), [([], 0), (["Two runs disagree."], 3)])
+def test_filtering_out_what_differs_does_not_vouch_for_what_was_not_compared(doubts, status):
+    verdict = Verdict(word="differs", evidence=Evidence(), doubts=doubts)
+    assert exit_status(Report(environments=[], changes=[], steps=[], verdict=verdict), None) == status
 
 
 def test_fail_on_and_accept_decide_the_exit_status(folder):
@@ -101,12 +111,13 @@ def test_the_listeners_leave_python_as_programs_expect_it(folder):
         """,
         "--no-watch",
     )
-    assert (result.returncode, result.gaps) == (0, set())
+    assert (result.changes, result.gaps) == ({}, set())
 
 
 def test_variables_before_the_command_reach_it(folder):
     folder.write("train.py", "import os, tensorflow; assert os.environ['RATE'] == '3'")
-    assert folder.compare("--no-watch", "--", "RATE=3", "train.py").returncode == 0
+    result = folder.compare("--no-watch", "--", "RATE=3", "train.py")
+    assert (result.report["verdict"], result.gaps) == ("unknown", set())
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL, "timeout"])

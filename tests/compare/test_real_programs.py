@@ -56,8 +56,9 @@ def test_the_first_finding_is_the_line_to_fix(folder, name, start, end, mark, kn
 )
 def test_a_release_does_not_differ_from_itself(folder, name, release):
     result = compare(folder, name, release, release)
-    assert (result.returncode, result.changes, result.gaps) == (0, {}, set())
-    assert result.report["verdict"] == ("unknown" if name == "device_function.py" else "same")  # It computes nothing.
+    assert (result.changes, result.gaps) == ({}, set())
+    computes_nothing = name == "device_function.py"
+    assert (result.returncode, result.report["verdict"]) == ((3, "unknown") if computes_nothing else (0, "same"))
     assert "could not read" not in str(result.report.get("doubts"))
 
 

@@ -1,5 +1,6 @@
 """A run's files reach neither the next run nor the user, and where nothing can see to that, none is lost."""
 
+import errno
 import os
 import re
 import shutil
@@ -82,6 +83,11 @@ def compare(folder):
     return folder.compare("--no-watch", "--", "python", "train.py")
 
 
+def ran_well(result):
+    """The verdict is `unknown`, since these scripts compute nothing."""
+    return (result.report["verdict"], result.changes, result.gaps) == ("unknown", {}, set())
+
+
 @under("overlay", "user overlay", "landlock", "none")
 @settings(max_examples=7, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
 @given(data=st.data())
@@ -128,7 +134,7 @@ def test_under_an_overlay_each_run_can_write_anywhere_and_starts_afresh(folder, 
     populate(folder, f"assert os.getuid() == {os.getuid()}\n{script}")
     before = folder.files()
     result = compare(folder)
-    assert (result.returncode, result.gaps, folder.files()) == (0, set(), before)
+    assert (ran_well(result), folder.files()) == (True, before)
 
 
 @under("overlay", "landlock", "none")
@@ -141,8 +147,8 @@ def test_what_another_job_writes_meanwhile_stays(folder, sandbox):
     with subprocess.Popen([*words, "--", "train.py"], stdin=pipe, stdout=pipe, stderr=pipe, env=variables) as host:
         assert b"made\n" in host.stderr
         folder.write(other, "theirs")
-        host.communicate(b"go\n")
-    assert (host.returncode, other.read_text()) == (0, "theirs")
+        report = host.communicate(b"go\n")[0]
+    assert (b"No numbers were compared" in report, other.read_text()) == (True, "theirs")
 
 
 @under("landlock")
@@ -163,7 +169,7 @@ def test_a_copy_is_put_back_before_each_run(folder, sandbox):
         "assert open('best.h5').read(6) == 'theirs'\nos.system('echo 1 > best.h5; rm -r runs')\nos.mkdir('../out')",
     )
     before = folder.files()
-    assert (compare(folder).returncode, folder.files()) == (0, before)
+    assert (ran_well(compare(folder)), folder.files()) == (True, before)
 
 
 @under("landlock", "none")
@@ -171,7 +177,7 @@ def test_an_absolute_path_in_the_arguments_leads_into_the_copy(folder, sandbox):
     populate(folder, "import sys; open(sys.argv[1].partition('=')[2], 'w').write('ours')")
     before = folder.files()
     result = folder.compare("--no-watch", "--", "python", "train.py", f"--log={folder.path}/best.h5")
-    assert (result.returncode, folder.files()) == (0, before)
+    assert (ran_well(result), folder.files()) == (True, before)
 
 
 @under("landlock")
@@ -179,7 +185,7 @@ def test_data_that_is_too_large_to_copy_is_linked_and_named(folder, sandbox, mon
     monkeypatch.setattr(copying, "MAX_COPIED_BYTES", 0)
     populate(folder, "open('best.h5').read()")
     result = compare(folder)
-    assert result.returncode == 0
+    assert ran_well(result)
     assert "Too large to copy" in result.notes
 
 
@@ -188,10 +194,31 @@ def test_without_isolation_it_warns_first_and_names_what_changed(folder, sandbox
     populate(folder, "shutil.move('{P}/best.h5', '{P}/best.bak'); open('data/a.csv', 'a').write('!')")
     result = compare(folder)
     assert result.returncode == 3
-    assert result.stderr.index("cannot isolate") < result.stderr.index("2.15.1: running")
+    assert result.stderr.index("is not isolated") < result.stderr.index("2.15.1: running")
     assert "best.bak (new), best.h5 (removed), data/a.csv (changed)" in result.stderr
     assert "2.22.0: running" not in result.stderr
     assert (folder.path / "best.bak").read_text() == "theirs: best.h5"
+
+
+@pytest.mark.parametrize("arguments", [["compare", "{old}", "{new}"], ["bisect", "1.9", "1.15", "--no-install"]])
+def test_with_no_sandbox_nothing_runs_unless_that_is_asked_for(folder, monkeypatch, arguments):
+    monkeypatch.delenv("TFCOMPAT_SANDBOX", raising=False)
+    monkeypatch.setattr(Overlay, "is_possible", lambda self: False)
+    monkeypatch.setattr(Landlocked, "is_possible", lambda folder: False)
+    populate(folder, "open('{D}/ran', 'w')")
+    before = folder.files()
+    result = folder.tfcompat(*(word.format(old=folder.old, new=folder.new) for word in arguments), "--", "train.py")
+    assert (result.returncode, folder.files()) == (3, before)
+    assert "set TFCOMPAT_SANDBOX=none" in result.stderr
+
+
+@pytest.mark.parametrize("kernel", ["6.1.85+", "5.10.0-28-amd64"])
+def test_a_kernel_without_landlock_is_told_whatever_its_name(tmp_path, monkeypatch, kernel):
+    plumbing = pytest.importorskip("landlock.plumbing")
+    monkeypatch.setattr("platform.release", lambda: kernel)
+    monkeypatch.setattr("ctypes.get_errno", lambda: errno.ENOSYS)
+    monkeypatch.setattr("landlock.landlock_abi_version", lambda: plumbing.syscall_errcheck(-1, print, ()))
+    assert not Landlocked.is_possible(tmp_path)
 
 
 def test_an_unknown_sandbox_is_refused(folder, monkeypatch):
