@@ -8,6 +8,26 @@ import msgspec
 Word = Literal["same", "same-results", "differs", "breaks", "unknown"]
 
 
+class Place(msgspec.Struct, frozen=True, order=True):
+    """A line of the user's. `file` is named from the project's root."""
+
+    file: str
+    line: int
+
+
+class Failure(msgspec.Struct, frozen=True):
+    """Where the program or a test fails on the new side, and how far it had come. `id` is that of its change.
+
+    `frames` are the user's own, innermost last. `progress` counts the distinct statements that ran, apart from those
+    that a port added. Within one statement, such as a call of `fit`, `training_steps` tells how far it came.
+    """
+
+    id: str
+    frames: tuple[Place, ...]
+    progress: int
+    training_steps: int = 0
+
+
 class Distance(msgspec.Struct, frozen=True):
     """How far apart the two sides are at one place, relative to its size. None where shapes or words differ."""
 
@@ -58,4 +78,6 @@ class Verdict(msgspec.Struct, frozen=True, kw_only=True):
     unpaired: list[Unpaired] = []
     failing_on_both: list[str] = []  # tests
     old_code: str = ""  # the revision or folder that ran on the first side
+    failures: list[Failure] = []
+    first_difference: Place | None = None  # of the change in results that the report leads with
     picture: Picture | None = None

@@ -19,7 +19,8 @@ from pytest_tfcompat.run.workspace import project_root
 from pytest_tfcompat.sources.program.category import COSMETIC, PROGRAM
 from pytest_tfcompat.sources.program.causes import causes_of
 from pytest_tfcompat.sources.program.findings import Finding, Rank
-from pytest_tfcompat.sources.program.statements import Port, Statement, feeding, statements_of
+from pytest_tfcompat.sources.program.origins import Origins
+from pytest_tfcompat.sources.program.statements import Statement, feeding, statements_of
 
 # The recorded changes between two setups whose patterns match in some of the project's files.
 Scan = Callable[[Setup, Setup, list[str]], list[Change]]
@@ -31,7 +32,7 @@ class Attribution:
     end: Setup
     project: Path
     scan: Scan
-    port: Port | None = None
+    origins: Origins | None = None
     _matches: dict[str, list[Change]] = field(default_factory=dict)
 
     def changes(self, findings: list[Finding]) -> list[Change]:
@@ -65,8 +66,8 @@ class Attribution:
         fitting = [match for each in sources for match in self._fitting(change, file, each.lines)]
         if len({match.subject.id for match in fitting}) == 1:
             return replace(change, known=fitting[0], file=file, line=fitting[0].line)
-        edited = [each for each in sources[1:] if self.port and self.port.rewrote(file, each.lines.start)]
-        holds_settings = finding.topic == "optimizer" and self.port and self.port.rewrote(file, line)
+        edited = [each for each in sources[1:] if self.origins and self.origins.rewrote(file, each.lines.start)]
+        holds_settings = finding.topic == "optimizer" and self.origins and self.origins.rewrote(file, line)
         if len(edited) != 1 or holds_settings:
             return change
         title = f"{change.subject.title}, and this is the only changed statement that feeds it"
@@ -74,7 +75,7 @@ class Attribution:
 
     def _fitting(self, change: Change, file: str, lines: range) -> list[Change]:
         """A record says what the same code does on two releases, so it cannot explain a rewritten statement."""
-        if self.port and self.port.rewrote(file, lines.start):
+        if self.origins and self.origins.rewrote(file, lines.start):
             return []
         if file not in self._matches:
             self._matches[file] = self.scan(self.start, self.end, [file])

@@ -15,6 +15,7 @@ from pytest_tfcompat.envs.naming import EnvSpec
 from pytest_tfcompat.errors import CouldNotRun
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.setup import Device
+from pytest_tfcompat.model.source_map import SourceMap
 from pytest_tfcompat.questions.attribution import Attribution, Scan
 from pytest_tfcompat.questions.verdict import verdict_on
 from pytest_tfcompat.run.sandbox import open_workspace
@@ -27,11 +28,12 @@ from pytest_tfcompat.sources.program.program import Program
 
 
 class Before(NamedTuple):
-    """The code that runs on the old side of a port."""
+    """The code that runs on the old side of a port. Without a `source_map`, statements are traced by their text."""
 
     code: OldCode
     dependencies: Dependencies
     memory: Memory | None
+    source_map: SourceMap | None = None
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,15 @@ class Question:
                     command, words=(*map(code.redirect, command.words),), folder=code.folder
                 )
                 old_workspace = stack.enter_context(open_workspace(code.folder, lambda _: None))
-                old = new.before_port(code.port(), old_command, old_workspace, needs[0].import_paths, before.memory)
+                origins = code.origins(before.source_map)
+                old = new.before_port(origins, old_command, old_workspace, needs[0].import_paths, before.memory)
             outcome = Comparison((old, new), (start, end)).run()
         if before:
             _refuse_the_working_tree(outcome, workspace.project)
         # The two sides may have the same release, and observations are kept by id.
         end_id = replace(end.id, side="other") if start.id == end.id and outcome.findings else end.id
         infos = {start.id: start.info, end_id: replace(end.info, id=str(end_id))}
-        changes = Attribution(start.id, end_id, workspace.project, self.scan, new.port).changes(outcome.findings)
+        changes = Attribution(start.id, end_id, workspace.project, self.scan, new.origins).changes(outcome.findings)
         notes = [*outcome.notes, *start.notes, *end.notes, *_notes(outcome, old, needs), *workspace.notes]
         return Report(
             environments=list(infos.values()),
@@ -95,7 +98,7 @@ def _notes(outcome: Compared, old: Program, needs: list[Dependencies]) -> Iterat
     if stopped := sorted({place for runs in outcome.rounds for place in runs[1].stopped}):
         yield f"Training was ended after {old.command.steps:,} steps, at {', '.join(stopped)}."
     for whose, each in zip(
-        ("The old code's dependencies" if old.port else "Dependencies", "Dependencies"), needs, strict=True
+        ("The old code's dependencies" if old.origins else "Dependencies", "Dependencies"), needs, strict=True
     ):
         if each.origin:
             yield f"{whose} were read from {each.origin}."

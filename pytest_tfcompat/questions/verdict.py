@@ -3,8 +3,8 @@
 import math
 
 from pytest_tfcompat.model.change import Change
-from pytest_tfcompat.model.verdict import Distance, Evidence, Picture, Unpaired, Verdict, Word
-from pytest_tfcompat.sources.program import readings, texts
+from pytest_tfcompat.model.verdict import Distance, Evidence, Failure, Picture, Place, Unpaired, Verdict, Word
+from pytest_tfcompat.sources.program import flips, readings, texts
 from pytest_tfcompat.sources.program.comparing import Compared
 from pytest_tfcompat.sources.program.divergence import label_of
 from pytest_tfcompat.sources.program.events import Reading
@@ -14,6 +14,7 @@ from pytest_tfcompat.sources.program.training import TOO_FAR_TO_COMPARE
 from pytest_tfcompat.wording.text import counted, first_few
 
 MAX_BARS = 40
+_BREAKING = ("broken", "removed")
 
 
 def verdict_on(outcome: Compared, changes: list[Change], old_code: str) -> Verdict:
@@ -35,16 +36,25 @@ def verdict_on(outcome: Compared, changes: list[Change], old_code: str) -> Verdi
         unpaired=list(dict.fromkeys(unpaired)),
         failing_on_both=outcome.failing_on_both,
         old_code=old_code,
+        failures=[_failure(outcome, change) for change in changes if change.kind in _BREAKING],
+        first_difference=next((Place(each.file, each.line) for each in changes if each.impact == "results"), None),
         picture=_picture(telling) if telling else None,
     )
 
 
 def _word(changes: list[Change], doubts: list[str]) -> Word:
-    if any(change.kind in ("broken", "removed") for change in changes):
+    if any(change.kind in _BREAKING for change in changes):
         return "breaks"
     if any(change.impact == "results" for change in changes):
         return "differs"
     return "unknown" if doubts else "same-results" if changes else "same"
+
+
+def _failure(outcome: Compared, change: Change) -> Failure:
+    run, is_test = outcome.rounds[0][1], change.subject.topic == "test"
+    ended = flips.result_of(run, change.subject.id) if is_test else run.program
+    frames = ended.callers or (Place(change.file, change.line),) * bool(change.file)
+    return Failure(change.subject.id, frames, ended.progress, 0 if is_test else run.training_steps)
 
 
 def _evidence(outcome: Compared) -> Evidence:

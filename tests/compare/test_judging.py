@@ -16,10 +16,10 @@ from pytest_tfcompat.sources.program.divergence import Context, diverge
 from pytest_tfcompat.sources.program.events import Ended, Fact, Reading
 from pytest_tfcompat.sources.program.facts import changed_facts, steady_facts
 from pytest_tfcompat.sources.program.findings import Rank
+from pytest_tfcompat.sources.program.origins import Origins
 from pytest_tfcompat.sources.program.pairing import pair_readings
 from pytest_tfcompat.sources.program.run import Run, Scope
 from pytest_tfcompat.sources.program.silent import judge, late_parting
-from pytest_tfcompat.sources.program.statements import Port
 from pytest_tfcompat.worker.watch.tensors import summarise
 
 X, Y, Z = np.random.RandomState(0).normal(size=(3, 20, 30)).astype("float32")
@@ -50,8 +50,8 @@ def variable(**fields):
     return {"name": "w:0", "shape": [2], "dtype": "float32", "device": "", "trainable": True} | fields
 
 
-def walk(before, after, port=None, facts=()):
-    return diverge(pair_readings(before, after, port).pairs, Context(list(facts), is_port=port is not None))
+def walk(before, after, origins=None, facts=()):
+    return diverge(pair_readings(before, after, origins).pairs, Context(list(facts), is_port=origins is not None))
 
 
 def leading(before, after, **context):
@@ -296,7 +296,7 @@ def test_updates_that_all_part_at_the_second_step_are_put_down_to_the_optimizer(
 def test_in_a_port_values_on_the_way_only_place_what_the_loss_shows(activation, loss, expected):
     before = [reading("line", 1, Y), reading("line", 2, np.tanh(Y)), reading("loss", 3, 1.0, objective=True)]
     after = [reading("layer", 11, Y, X), reading("layer", 12, activation, Y), reading("loss", 13, loss, objective=True)]
-    assert leading(before, after, port=Port()) == expected
+    assert leading(before, after, origins=Origins()) == expected
 
 
 @pytest.mark.parametrize(("by_rounding", "is_a_change"), [(1e-6, True), (1e-2, False)])

@@ -8,7 +8,8 @@ from pytest_tfcompat.envs.extras import Extras
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.sources.program.dependencies import gather
 from pytest_tfcompat.sources.program.old_code import open_old_code
-from pytest_tfcompat.sources.program.statements import feeding, statements_of, trace_port
+from pytest_tfcompat.sources.program.origins import trace_origins
+from pytest_tfcompat.sources.program.statements import feeding, statements_of
 
 OLD = "import tensorflow as tf\nscale = float(open('data/scale').read())\nprint('result', scale * tf.gone())\n"
 NEW = "import tensorflow as tf\n\n\nscale = float(open('data/scale').read())\nprint('the result is', scale * {})\n"
@@ -33,7 +34,7 @@ def repository(folder, tmp_path, monkeypatch):
 def test_statements_are_traced_when_moved_reformatted_or_rewritten():
     old = {"a.py": "x = load()\nw = tf.Variable(zeros(3))\ny = f(x, 1)\nprint(y)\nlegacy()\n"}
     new = {"a.py": "w = self.add_weight(shape=3)\n\ny = f(\n  x, 1)  # why\nprint(y)\nimport b\n", "b.py": "x = load()"}
-    port = trace_port(old, new)
+    port = trace_origins(old, new)
     assert port.old_statements == {"a.py": {1: "a.py:2", 3: "a.py:3", 5: "a.py:4"}, "b.py": {1: "a.py:1"}}
     assert port.rewritten == {("a.py", 1), ("a.py", 6)}
 

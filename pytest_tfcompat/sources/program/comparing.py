@@ -44,7 +44,7 @@ class Comparison:
 
     def __init__(self, programs: tuple[Program, Program], sides: Sequence[Environment]) -> None:
         self._programs, self._sides = programs, sides
-        self._command, self._port = programs[1].command, programs[1].port
+        self._command, self._origins = programs[1].command, programs[1].origins
         self._outcome = Compared()
 
     def run(self) -> Compared:
@@ -244,12 +244,12 @@ class Comparison:
     def _look_for_silent_changes(self, first: Round, mode: Mode, scopes: Callable[[Round], list[str]]) -> None:
         """`scopes` names the processes or tests of a round that can be judged."""
         on_gpu, names = self._sides[1].id.device == "gpu", scopes(first)
-        judged = judge([first], names, self._port, on_gpu=on_gpu)
+        judged = judge([first], names, self._origins, on_gpu=on_gpu)
         if any(each.has_other_results for each in judged.values()):
             budget = mode.line_budget and FULL_LINE_BUDGET
             second = self._round(replace(mode, line_budget=budget), "running again, to confirm a difference")
             again = set(scopes(second))
-            judged = judge([first, second], [name for name in names if name in again], self._port, on_gpu=on_gpu)
+            judged = judge([first, second], [name for name in names if name in again], self._origins, on_gpu=on_gpu)
         if jumping := [name for name, each in judged.items() if each.walk.drift.jump and not each.has_other_results]:
             nudge = replace(mode, is_old=True, nudge=True, line_budget=0, turn=1)
             nudged = self._programs[0].run(self._sides[0], nudge, "running again, to see what rounding alone does")

@@ -7,6 +7,7 @@ import msgspec
 from pytest_tfcompat.model.arrays import Summary
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.values import Value
+from pytest_tfcompat.model.verdict import Place
 
 
 class _Event(msgspec.Struct, frozen=True, kw_only=True, tag_field="event", tag=str.lower):
@@ -59,6 +60,8 @@ class Ended(_Event, frozen=True, kw_only=True):
     file: str = ""
     line: int = 0
     frames: tuple[Frame, ...] = ()
+    callers: tuple[Place, ...] = ()  # the user's own frames, innermost last
+    progress: int = 0  # how many of the user's statements had run
     group: bool = False
 
 
@@ -149,6 +152,12 @@ class Read(_Event, frozen=True):
     path: str
 
 
+class Reached(_Event, frozen=True):
+    """The user's lines that ran in one process, by file."""
+
+    lines: dict[str, list[int]]
+
+
 class Stopped(_Event, frozen=True):
     file: str
     line: int
@@ -158,4 +167,18 @@ class Trouble(_Event, frozen=True):
     message: str
 
 
-Event = Milestone | Child | Imported | Expected | Begun | Ended | Failed | Fact | Reading | Read | Stopped | Trouble
+Event = (
+    Milestone
+    | Child
+    | Imported
+    | Expected
+    | Begun
+    | Ended
+    | Failed
+    | Fact
+    | Reading
+    | Read
+    | Reached
+    | Stopped
+    | Trouble
+)

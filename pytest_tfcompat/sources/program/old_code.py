@@ -14,10 +14,11 @@ from pathlib import Path
 from pytest_tfcompat import files
 from pytest_tfcompat.envs.extras import Extras
 from pytest_tfcompat.errors import CouldNotRun, TfcompatError
+from pytest_tfcompat.model.source_map import SourceMap
 from pytest_tfcompat.run.copying import LEFT_OUT, is_tooling
 from pytest_tfcompat.run.workspace import MAX_LINKS_BESIDE, entries, project_root
 from pytest_tfcompat.sources.program.memory import Memory, stamp_of
-from pytest_tfcompat.sources.program.statements import Port, trace_port
+from pytest_tfcompat.sources.program.origins import Origins, trace_origins
 
 # Small files are copied, so that the old code may write to them under any sandbox. The rest is linked.
 _MAX_COPIED_BYTES = 2**27
@@ -49,8 +50,8 @@ class OldCode:
             asked, requirements=tuple(map(self.redirect, asked.requirements)), files=found, folder=self.folder
         )
 
-    def port(self) -> Port:
-        return trace_port(_sources(self.root), _sources(self.project))
+    def origins(self, source_map: SourceMap | None) -> Origins:
+        return trace_origins(_sources(self.root), _sources(self.project), source_map)
 
     def memory(self, words: Collection[str], fresh: bool) -> Memory | None:
         """None if the data is too much to check for changes."""

@@ -1,7 +1,7 @@
 """Which of the old side's readings and facts each of the new side's is compared with.
 
 The same code gives the same keys on both sides. In a port so does each statement that can be traced to an old one
-(see statements.py). What is left is paired by role, step and order, or else by its values.
+(see origins.py). What is left is paired by role, step and order, or else by its values.
 """
 
 from collections import Counter, defaultdict
@@ -14,7 +14,7 @@ from pytest_tfcompat.model.arrays import Arrays, Summary
 from pytest_tfcompat.sources.program import readings, texts
 from pytest_tfcompat.sources.program.events import Reading
 from pytest_tfcompat.sources.program.facts import Facts
-from pytest_tfcompat.sources.program.statements import Port
+from pytest_tfcompat.sources.program.origins import Origins
 
 Pair = tuple[Reading, Reading]
 
@@ -30,15 +30,15 @@ class Paired:
     left: tuple[list[Reading], list[Reading]] = field(default_factory=lambda: ([], []))
 
 
-def pair_readings(before: list[Reading], after: list[Reading], port: Port | None) -> Paired:
-    if port is None:
+def pair_readings(before: list[Reading], after: list[Reading], origins: Origins | None) -> Paired:
+    if origins is None:
         olds = {reading.identity: reading for reading in before}
         pairs = [(olds.pop(new.identity, None), new) for new in after]
         left = [*olds.values()], [new for old, new in pairs if old is None]
         return Paired([(old, new) for old, new in pairs if old], left)
     partners = variable_partners(after)
     after = [
-        replace(new, variable=partners.get(new.variable, new.variable), rewritten=port.rewrote(new.file, new.line))
+        replace(new, variable=partners.get(new.variable, new.variable), rewritten=origins.rewrote(new.file, new.line))
         for new in after
     ]
     return _PortPairing(before, after).paired()

@@ -21,8 +21,8 @@ from pytest_tfcompat.run.workspace import Workspace
 from pytest_tfcompat.sources.program.command import Command
 from pytest_tfcompat.sources.program.events import Ended
 from pytest_tfcompat.sources.program.memory import Memory
+from pytest_tfcompat.sources.program.origins import Origins
 from pytest_tfcompat.sources.program.run import FINISHED, Run
-from pytest_tfcompat.sources.program.statements import Port
 from pytest_tfcompat.wording.releases import label
 
 WATCHED_STEPS = 5
@@ -57,7 +57,7 @@ class Program:
     ) -> None:
         self.command, self.workspace, self._import_paths, self._progress = command, workspace, import_paths, progress
         self.tolerated: set[object] = set()
-        self.port: Port | None = None
+        self.origins: Origins | None = None
         self.recalled = 0  # runs that were not made again
         self._memory: Memory | None = None
         self._stdin = SharedInput(workspace.scratch / "stdin")
@@ -67,15 +67,20 @@ class Program:
         progress(f"Your command may run more than once on each release, each time on {workspace.project} as it is now.")
 
     def before_port(
-        self, port: Port, command: Command, workspace: Workspace, import_paths: tuple[Path, ...], memory: Memory | None
+        self,
+        origins: Origins,
+        command: Command,
+        workspace: Workspace,
+        import_paths: tuple[Path, ...],
+        memory: Memory | None,
     ) -> "Program":
         """The code that this was ported from. The two get the same input and the same initial values."""
-        self.port = port
+        self.origins = origins
         self._initial_values = workspace.scratch / "initial-values"  # Only there can the old side write.
         self._initial_values.mkdir()
         old = copy.copy(self)
         old.command, old.workspace, old._import_paths, old._memory = command, workspace, import_paths, memory
-        old.port = Port()
+        old.origins = Origins()
         return old
 
     def run(self, env: Environment, mode: Mode, purpose: str) -> Run:
@@ -126,9 +131,10 @@ class Program:
             settings = msgspec.to_builtins(mode) | {
                 "events": str(events),
                 "initial_values": str(self._initial_values),
-                "is_port": self.port is not None,
-                "old_statements": (self.port or Port()).old_statements,
-                "kept_statements": (self.port or Port()).kept,
+                "follow_lines": command.watch and not mode.is_old and (mode.watch_program or self.origins is not None),
+                "is_port": self.origins is not None,
+                "old_statements": (self.origins or Origins()).old_statements,
+                "kept_statements": (self.origins or Origins()).kept,
                 "roots": [str(workspace.inside(workspace.project)), str(workspace.project)],
                 "overlay": isinstance(workspace, Overlay),
                 "finished_tests": list(run.tests),

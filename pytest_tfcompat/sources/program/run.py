@@ -46,6 +46,7 @@ class Run:
     scopes: dict[str, Scope] = field(default_factory=dict)
     stopped: set[str] = field(default_factory=set)
     read_files: set[Path] = field(default_factory=set)
+    reached: set[tuple[str, int]] = field(default_factory=set)  # by file and line
     troubles: set[str] = field(default_factory=set)
 
     @property
@@ -70,6 +71,11 @@ class Run:
     @property
     def succeeded(self) -> bool:
         return self.program.observation.outcome == "value"
+
+    @property
+    def training_steps(self) -> int:
+        counts = (scope.facts.get(("steps", "steps")) for scope in self.scopes.values())
+        return sum(int(str(fact.fields["steps"])) for fact in counts if fact)
 
     def read(self, folder: Path) -> None:
         """Add the events of every process, in the order in which the processes started."""
@@ -111,6 +117,8 @@ class Run:
                     (self.groups if event.group else self.tests)[event.id] = event
                 case events.Read():
                     self.read_files.add(Path(event.path))
+                case events.Reached():
+                    self.reached.update((file, line) for file, lines in event.lines.items() for line in lines)
                 case events.Stopped():
                     self.stopped.add(f"{event.file}:{event.line}")
                 case events.Trouble():

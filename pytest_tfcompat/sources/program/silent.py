@@ -10,10 +10,10 @@ from pytest_tfcompat.sources.program.divergence import Context, Divergence, dive
 from pytest_tfcompat.sources.program.events import Fact, Reading, Watched
 from pytest_tfcompat.sources.program.facts import Facts, changed_facts, steady_facts
 from pytest_tfcompat.sources.program.findings import Finding, Rank, capitalised, silent
+from pytest_tfcompat.sources.program.origins import Origins
 from pytest_tfcompat.sources.program.pairing import INNER, Paired, pair_readings, variable_partners, with_old_keys
 from pytest_tfcompat.sources.program.readings import steady_readings
 from pytest_tfcompat.sources.program.run import Run, Scope
-from pytest_tfcompat.sources.program.statements import Port
 from pytest_tfcompat.sources.program.training import TOO_FAR_TO_COMPARE, Drift
 from pytest_tfcompat.wording.text import counted
 
@@ -39,32 +39,32 @@ class Judged:
         return any(finding.impact == "results" for finding in self.findings)
 
 
-def judge(rounds: list[Round], names: Iterable[str], port: Port | None, *, on_gpu: bool) -> dict[str, Judged]:
+def judge(rounds: list[Round], names: Iterable[str], origins: Origins | None, *, on_gpu: bool) -> dict[str, Judged]:
     """With two rounds, only what both show is judged."""
     runs = [run for pair in rounds for run in pair]
     # What one side lacks says nothing if it was cut short, or if the watcher may have missed it.
     complete = not any(run.troubles or not (run.succeeded or run.tests) for run in runs)
     return {
         name: _judge(
-            [[pair[side].scopes.get(name, Scope()) for pair in rounds] for side in (0, 1)], port, on_gpu, complete
+            [[pair[side].scopes.get(name, Scope()) for pair in rounds] for side in (0, 1)], origins, on_gpu, complete
         )
         for name in names
     }
 
 
-def _judge(sides: list[list[Scope]], port: Port | None, on_gpu: bool, complete: bool) -> Judged:
+def _judge(sides: list[list[Scope]], origins: Origins | None, on_gpu: bool, complete: bool) -> Judged:
     (before, unsteady), (after, also) = (steady_facts([scope.facts for scope in side]) for side in sides)
     (olds, disputed), (news, more) = (steady_readings([scope.readings for scope in side]) for side in sides)
-    if port:
+    if origins:
         after = with_old_keys(before, after, variable_partners(news))
-    facts = changed_facts(before, after, unsteady | also, on_gpu=on_gpu, is_port=port is not None)
+    facts = changed_facts(before, after, unsteady | also, on_gpu=on_gpu, is_port=origins is not None)
     facts = [finding for finding in facts if complete or finding.topic not in ("variables", "traces", "restore")]
-    paired = pair_readings(olds, news, port)
+    paired = pair_readings(olds, news, origins)
     trained_at = after.get(("steps", "steps"))
     steps = int(str(trained_at.fields["steps"])) if trained_at else 0
     optimizer = next((fact for fact in after.values() if fact.what == "optimizer"), trained_at)
     unequal = _why_unequal(news, facts) or _why_unrepeatable([*disputed, *more])
-    walk = diverge(paired.pairs, Context(list(after.values()), facts, port is not None, unequal, steps))
+    walk = diverge(paired.pairs, Context(list(after.values()), facts, origins is not None, unequal, steps))
     findings = [*facts, *walk.findings]
     is_open = not (
         walk.obscured or walk.drift.size > TOO_FAR_TO_COMPARE or any(f.impact == "results" for f in findings)
@@ -72,7 +72,7 @@ def _judge(sides: list[list[Scope]], port: Port | None, on_gpu: bool, complete: 
     if complete and is_open:
         unsure = {each.key for each in (*disputed, *more)}
         findings += _other_length(before, after)
-        findings += [] if port else _one_sided_texts(paired, unsure)
+        findings += [] if origins else _one_sided_texts(paired, unsure)
     variables = sum(what == "variable" and (what, key) in after for what, key in before)
     shaky: list[Watched] = [*(fact for fact in (unsteady | also).values() if fact.what != "warning"), *disputed, *more]
     return Judged(
@@ -83,7 +83,7 @@ def _judge(sides: list[list[Scope]], port: Port | None, on_gpu: bool, complete: 
         steps,
         optimizer,
         shaky,
-        _unpaired(before, after, paired) if port else ([], []),
+        _unpaired(before, after, paired) if origins else ([], []),
     )
 
 

@@ -28,6 +28,7 @@ class Settings:
         # On the new side of a port. For each file that changed, the old `file:line` of each statement that has one.
         self.old_statements: Dict[str, Dict[str, str]] = given["old_statements"]
         self.kept_statements: List[str] = given["kept_statements"]  # those of them that are still the same statement
+        self.follow_lines: bool = given["follow_lines"]
         self.line_budget: int = given["line_budget"]
         self.tap_functions: bool = given["tap_functions"]
 

@@ -81,10 +81,12 @@ class Functions(Part):
             with contextlib.suppress(ValueError):
                 body = inspect.unwrap(getattr(body, "func", body))
             code, sites = getattr(body, "__code__", None), self._watcher.sites
-            theirs = code is not None and sites.file(code.co_filename).kind != FRAMEWORK
+            theirs = code is not None and sites.kind_of(code) != FRAMEWORK
             # XLA cannot compile a tap, and TensorFlow's own functions (vectorized_map) rewrite the graphs they trace.
             compiled = getattr(function, "_jit_compile", None) or getattr(function, "_experimental_compile", None)
-            tappable = not compiled and (theirs or code is None or bool(keras_root(body.__module__ or "")))
+            tappable = not compiled and (
+                theirs or code is None or sites.is_shim(code) or bool(keras_root(body.__module__ or ""))
+            )
             known = _Known(sites.at(code.co_filename, code.co_firstlineno) if code and theirs else None, tappable)
             self._known.set(function, known)
         return known

@@ -6,7 +6,7 @@ import inspect
 import sys
 import threading
 from types import BuiltinFunctionType, ModuleType
-from typing import Any, Callable, Dict, Iterator, Optional, Tuple
+from typing import Any, Callable, ContextManager, Dict, Iterator, Optional, Tuple
 
 
 class Call:
@@ -104,9 +104,18 @@ class _Builtin:
 
 
 class AfterImport:
-    """An entry for `sys.meta_path` that hands over each module that is `wanted`, as soon as it has been executed."""
+    """An entry for `sys.meta_path` that hands over each module that is `wanted`, as soon as it has been executed.
 
-    def __init__(self, wanted: Callable[[str], bool], imported: Callable[[ModuleType], None]) -> None:
+    It is executed within the context that `during` gives for its name.
+    """
+
+    def __init__(
+        self,
+        wanted: Callable[[str], bool],
+        imported: Callable[[ModuleType], None],
+        during: Callable[[str], ContextManager[Any]],
+    ) -> None:
+        self._during = during
         self._wanted = wanted
         self._imported = imported
 
@@ -122,7 +131,8 @@ class AfterImport:
 
             def exec_module(module: ModuleType) -> None:
                 del loader.exec_module
-                execute(module)
+                with self._during(name):
+                    execute(module)
                 self._imported(module)
 
             loader.exec_module = exec_module

@@ -21,6 +21,7 @@ class KerasLoops(Part):
         self.loss_site: Optional[Site] = None  # where the loss of the running loop was chosen
         self._loss_sites = ByIdentity()
         self._callbacks: List[Any] = []
+        self._is_paused = False
         self._setters: List[Any] = []  # the callbacks that have set the model's weights
 
     def compiled(self, call: Call) -> Steps:
@@ -74,7 +75,14 @@ class KerasLoops(Part):
         try:
             yield
         finally:
+            self._follow_lines(True)
             self._watcher.loop, self._watcher.training.driven = None, False
+
+    def _follow_lines(self, follows: bool) -> None:
+        """Not from the last watched step to the end of each epoch, which is nearly all of a long fit."""
+        if follows == self._is_paused:
+            self._is_paused = not follows
+            (self._watcher.reach.resume if follows else self._watcher.reach.pause)()
 
     def _add_callback(self, call: Call) -> bool:
         signature = inspect.signature(call.function)
@@ -121,11 +129,13 @@ class KerasLoops(Part):
             self._epoch_is_new = False
             self._read_learning_rate()
         training.end(site)
+        self._follow_lines(training.is_watched(site))
         if training.has_had_enough(site) and not self._stopped:
             self._stopped = self._model.stop_training = True  # The program goes on to evaluate and save.
             training.report_stop(site)
 
     def _epoch_ended(self, logs: Dict[str, Any]) -> None:
+        self._follow_lines(True)
         self._loss_sum = self._examples = 0.0
         self._epoch_is_new = True
         if not self._stopped:  # Releases differ on whether an epoch that was cut short is validated.
@@ -148,7 +158,7 @@ class KerasLoops(Part):
     def _logger(self) -> Site:
         """The end of the program's own `train_step`, which returns the logs; or else the call of `fit`."""
         code, sites = getattr(getattr(type(self._model), "train_step", None), "__code__", None), self._watcher.sites
-        if code is None or sites.file(code.co_filename).kind != PROJECT:
+        if code is None or sites.kind_of(code) != PROJECT:
             return self._site
         return sites.at(code.co_filename, max(line or 0 for _, line in dis.findlinestarts(code)))
 

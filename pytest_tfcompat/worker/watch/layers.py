@@ -1,5 +1,6 @@
 """Keras and tf.layers layers: which is which on any release, and what goes into and comes out of each."""
 
+import inspect
 import re
 from typing import Any, Dict, NamedTuple
 
@@ -40,7 +41,7 @@ class Layers(Part):
             if maker is not None:
                 identity = self.identify(maker)._replace(inner=True)
             else:
-                watcher, kind = self._watcher, re.sub(r"V\d$", "", type(layer).__name__)
+                watcher, kind = self._watcher, re.sub(r"V\d$", "", self._class_of(layer).__name__)
                 site = watcher.sites.here(_outside_constructor(layer))
                 on_this_line = watcher.count("layer on line", site.file, str(site.line), kind)
                 label = "{} #{}".format(kind, on_this_line + 1) if on_this_line else kind
@@ -86,6 +87,13 @@ class Layers(Part):
         if site.file and not call.args[1]:
             for each in layer._flatten_layers() if hasattr(layer, "_flatten_layers") else [layer]:
                 self._watcher.fact("frozen", self.identify(each).key, "frozen", site, {})
+
+    def _class_of(self, layer: Any) -> type:
+        """A shim that extends one of Keras's layers goes by that layer's class."""
+        kind = type(layer)
+        codes = (each.__code__ for each in vars(kind).values() if inspect.isfunction(each))
+        is_shim = any(map(self._watcher.sites.is_shim, codes))
+        return kind.__mro__[1] if is_shim and kind.__mro__[1].__name__ not in ("Layer", "Model") else kind
 
     def _maker(self, layer: Any) -> Any:
         """The nearest of Keras's own layers that is being made or built, outside the frames of `layer` itself."""

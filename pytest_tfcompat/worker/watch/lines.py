@@ -4,12 +4,11 @@ It uses Python's trace function, which changes no object but slows everything, s
 """
 
 import re
-import sys
 from types import FrameType
 from typing import Any, NamedTuple, Optional, Set
 
 from .part import Part, Probe
-from .sites import FRAMEWORK, PROJECT
+from .sites import PROJECT
 from .tensors import is_array, is_float_array, is_float_tensor, is_tensor
 
 _LIBRARY = re.compile(r"(tensorflow(_core)?|(tf_)?keras)/")
@@ -35,20 +34,19 @@ class Lines(Part):
         self._call: Optional[_Call] = None
 
     def start(self) -> None:
-        if self._budget and sys.gettrace() is None:  # A debugger or coverage was there first.
-            sys.settrace(self._entered)
+        if self._budget > 0:
+            self._watcher.reach.listen(self._entered)
 
     def finish(self) -> None:
-        if sys.gettrace() == self._entered:
-            sys.settrace(None)
+        self._watcher.reach.listen(None)
 
-    def _entered(self, frame: FrameType, event: str, arg: Any) -> Any:
+    def _entered(self, frame: FrameType) -> Any:
         watcher = self._watcher
         if self._importing or watcher.hooks.busy:
             return None
         self._budget -= 1
         if self._budget < 0:
-            sys.settrace(None)
+            self.finish()
             return None
         file, caller = watcher.sites.file(frame.f_code.co_filename), frame.f_back
         if (
@@ -58,17 +56,17 @@ class Lines(Part):
         ):
             self._importing = True  # It would use the budget up before the program has begun.
             return _on_return(frame, self._imported)
-        if file.kind != FRAMEWORK:
+        if watcher.sites.is_users(frame):
             watcher.composite_calls += 1
             self._call = None
         elif caller is not None and watcher.sites.is_users(caller):
             # Rewritten code makes its calls through `converted_call`; the rest of autograph is its plumbing.
             plumbing = "/autograph/" in file.name and frame.f_code.co_name != "converted_call"
             self._call = None
-            if _LIBRARY.match(file.name) and not plumbing:
-                self._call = _Call(frame, file.name, {file.name}, watcher.composite_calls)
+            if (_LIBRARY.match(file.name) or file.shims) and not plumbing:
+                self._call = _Call(frame, file.name, set() if file.shims else {file.name}, watcher.composite_calls)
                 return _on_return(frame, self._left)
-        elif self._call is not None:
+        elif self._call is not None and not file.shims:
             self._call.files.add(file.name)
         return None
 

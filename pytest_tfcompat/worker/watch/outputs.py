@@ -101,7 +101,8 @@ class Outputs(Part):
             return
         modules = (each.f_globals.get("__name__", "") for each in watcher.sites.inner_frames())
         by_framework = any(_FRAMEWORKS.match(each) and not each.endswith((".file_io", ".gfile")) for each in modules)
-        if by_framework or watcher.test:
+        by_shim = any(watcher.sites.is_shim(each.f_code) for each in watcher.sites.inner_frames())
+        if by_framework or by_shim or watcher.test:
             return
         site = watcher.sites.here()
         if site.file and len(self._files) < MAX_FILES and os.path.isdir(os.path.dirname(path)):

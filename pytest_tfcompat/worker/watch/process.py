@@ -1,6 +1,7 @@
 """One Python process of the user's command: attaches the hooks, and decides what is watched and when."""
 
 import atexit
+import contextlib
 import functools
 import json
 import operator
@@ -9,7 +10,7 @@ import sys
 import threading
 import traceback
 from types import ModuleType
-from typing import Any, Callable, Dict, Optional, Set
+from typing import Any, Callable, ContextManager, Dict, Optional, Set
 
 from .. import normalise
 from . import targets
@@ -17,6 +18,7 @@ from .channel import TEST_VARIABLE, VARIABLE, Channel, Settings
 from .children import Children
 from .hooks import Advice, AfterImport, Call, Hooks, Steps
 from .pytest_listener import PytestListener
+from .reach import Reach
 from .results import Results
 from .sites import Sites
 from .unittest_listener import UnittestListener
@@ -32,6 +34,7 @@ _ALREADY_IMPORTED = (
     "threading",
     "warnings",
 )  # by our own modules
+_SLOW_TO_IMPORT = ("tensorflow", "keras", "tf_keras", "tensorflow.contrib")
 
 
 class Process:
@@ -40,7 +43,8 @@ class Process:
         self.channel = Channel(settings.events)
         self.hooks = Hooks(self._trouble)
         self.sites = Sites(settings.roots, settings.old_statements)
-        self._results = Results(self.channel, self.sites, self._test_changed)
+        self.reach = Reach(self.sites, settings.follow_lines)
+        self._results = Results(self.channel, self.sites, self._test_changed, self.reach)
         self.children = Children(self)
         self.pytest = PytestListener(self._results, self.sites, settings.finished_tests)
         self.unittest = UnittestListener(self._results, self.sites, settings.finished_tests)
@@ -57,7 +61,9 @@ class Process:
         for root in settings.roots:
             normalise.hide(os.path.join(root, ""), "")
         self.channel.send("milestone", what="started")
-        sys.meta_path.insert(0, AfterImport(self._wanted, lambda module: self.hooks.attempt(self._imported, module)))
+        sys.meta_path.insert(
+            0, AfterImport(self._wanted, lambda module: self.hooks.attempt(self._imported, module), self._importing)
+        )
         atexit.register(self.hooks.attempt, self._exiting)
         for name in _ALREADY_IMPORTED:
             self._imported(sys.modules[name])
@@ -69,7 +75,10 @@ class Process:
         self.watch_part("subprocess" if self._test else "")
 
     def _wanted(self, name: str) -> bool:
-        return name in ("tensorflow", "numpy.random") or bool(targets.of(name, self._may_watch))
+        return name in (*_SLOW_TO_IMPORT, "numpy.random") or bool(targets.of(name, self._may_watch))
+
+    def _importing(self, name: str) -> ContextManager[Any]:
+        return self.reach.paused() if name in _SLOW_TO_IMPORT else contextlib.ExitStack()
 
     def _imported(self, module: ModuleType) -> None:
         if module.__name__ == "tensorflow":
@@ -142,6 +151,8 @@ class Process:
             elif self._exit and not self._test:
                 self._results.program_failed(self._exit, contained=self._is_child)
             self._finish()
+            if self.settings.follow_lines:
+                self.channel.send("reached", lines=self.reach.lines())
             self.channel.send("milestone", what="exited")
 
     def _say_imported(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any, Callable, Dict, Optional
 from ..failures import observe_error
 from ..normalise import normalise
 from .channel import TEST_VARIABLE, Channel
+from .reach import Reach
 from .sites import FRAMEWORK, NOWHERE, Site, Sites, failing_path
 
 PASSED = {"observation": {"outcome": "value", "value": "passed"}}
@@ -25,10 +26,13 @@ def failed(kind: str, message: str) -> Dict[str, Any]:
 class Results:
     """`switch` is told the id of each test that starts, and None when it ends or when tests are first seen."""
 
-    def __init__(self, channel: Channel, sites: Sites, switch: Callable[[Optional[str]], None]) -> None:
+    def __init__(
+        self, channel: Channel, sites: Sites, switch: Callable[[Optional[str]], None], reach: Optional[Reach] = None
+    ) -> None:
         self.current: Optional[str] = None
         self._channel = channel
         self._sites = sites
+        self._reach = reach or Reach(sites, follows_lines=False)
         self._switch = switch
         self._result: Dict[str, Any] = {}
         self._site = NOWHERE
@@ -41,6 +45,7 @@ class Results:
         self.current, self._site, self._result = test, site, {}
         os.environ[TEST_VARIABLE] = json.dumps(test)
         self._channel.send("begun", id=test, file=site.file, line=site.line)
+        self._reach.restart()
         self._switch(test)
 
     def record(self, result: Dict[str, Any]) -> None:
@@ -72,4 +77,12 @@ class Results:
             for file, line, function in ((self._sites.file(name), line, function) for name, line, function in path)
             if file.kind == FRAMEWORK and not os.path.isabs(file.name)
         ]
-        return {"observation": observe_error(error), "file": site.file, "line": site.line, "frames": frames[-40:]}
+        sites = [self._sites.innermost([(file, line)]) for file, line, _ in path] or [site]
+        return {
+            "observation": observe_error(error),
+            "file": site.file,
+            "line": site.line,
+            "frames": frames[-40:],
+            "callers": [{"file": each.file, "line": each.line} for each in sites if each.file][-40:],
+            "progress": self._reach.progress(),
+        }

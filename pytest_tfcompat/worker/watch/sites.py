@@ -8,7 +8,7 @@ import re
 import sys
 import traceback
 import warnings
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
 from .hooks import Call, Steps
@@ -16,6 +16,10 @@ from .hooks import Call, Steps
 PROJECT, PACKAGE, FRAMEWORK, GENERATED = "project", "package", "framework", "generated"
 
 MAX_TEXT = 60
+
+# How `tfcompat fix` marks the code that it adds, which stands in for the framework's.
+_SHIM_MODULE = "tfcompat_shims.py"
+_SHIM_MARK = b"# Added by tfcompat fix."
 
 _WORKER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _STANDARD_LIBRARY = os.path.dirname(os.path.realpath(os.__file__)) + os.sep
@@ -36,6 +40,11 @@ class Site(NamedTuple):
     line: int
     key: str
 
+    @property
+    def is_added(self) -> bool:
+        """By a port, so that it has no old statement."""
+        return self.key.endswith("+")
+
 
 NOWHERE = Site("", 0, ":0")
 
@@ -43,6 +52,7 @@ NOWHERE = Site("", 0, ":0")
 class File(NamedTuple):
     kind: str
     name: str  # relative to the project, or to site-packages
+    shims: Tuple[range, ...] = ()  # the lines that hold them
 
 
 def stack(frame: Optional[FrameType] = None) -> Iterator[FrameType]:
@@ -63,11 +73,22 @@ class Sites:
 
     def file(self, path: str) -> File:
         if path not in self._files:
-            self._files[path] = self._classify(path)
+            file = self._classify(path)
+            self._files[path] = file if file.kind == FRAMEWORK else file._replace(shims=_shims_in(path))
         return self._files[path]
 
+    def kind_at(self, path: str, line: int) -> str:
+        file = self.file(path)
+        return FRAMEWORK if file.shims and any(line in lines for lines in file.shims) else file.kind
+
+    def kind_of(self, code: CodeType) -> str:
+        return self.kind_at(code.co_filename, code.co_firstlineno)
+
+    def is_shim(self, code: CodeType) -> bool:
+        return self.kind_of(code) != self.file(code.co_filename).kind
+
     def is_users(self, frame: FrameType) -> bool:
-        return self.file(frame.f_code.co_filename).kind != FRAMEWORK
+        return self.kind_of(frame.f_code) != FRAMEWORK
 
     def inner_frames(self) -> Iterator[FrameType]:
         """The running frames of libraries, from the innermost out to the nearest line of the user's."""
@@ -75,7 +96,7 @@ class Sites:
 
     def here(self, frame: Optional[FrameType] = None) -> Site:
         """The innermost running line of the project; failing that, of a package that is not TensorFlow's own."""
-        return self.innermost((each.f_code.co_filename, each.f_lineno) for each in stack(frame))
+        return self.innermost((each.f_code.co_filename, each.f_lineno or 0) for each in stack(frame))
 
     def at(self, path: str, line: int) -> Site:
         starts = self._statement_starts(path)
@@ -97,17 +118,16 @@ class Sites:
         yield
         for place, origin in (call.result or {}).items():
             self._origins.setdefault(place.filename, {})[place.lineno] = (origin.loc.filename, origin.loc.lineno)
-            theirs = self.file(origin.loc.filename).kind != FRAMEWORK
+            theirs = self.kind_at(origin.loc.filename, origin.loc.lineno) != FRAMEWORK
             self._files[place.filename] = File(GENERATED if theirs else FRAMEWORK, "")
 
     def innermost(self, places: Iterable[Tuple[str, int]]) -> Site:
         fallback = None
         for path, line in places:
-            kind = self.file(path).kind
-            if kind == GENERATED:
+            if self.file(path).kind == GENERATED:
                 origins = self._origins[path]
                 path, line = origins[max((known for known in origins if known <= line), default=min(origins))]
-                kind = self.file(path).kind
+            kind = self.kind_at(path, line)
             if kind == PROJECT:
                 return self.at(path, line)
             if kind == PACKAGE and fallback is None:
@@ -144,6 +164,26 @@ class Sites:
                 nodes = []
             self._statements[path] = sorted({node.lineno for node in nodes if isinstance(node, ast.stmt)})
         return self._statements[path]
+
+
+def _shims_in(path: str) -> Tuple[range, ...]:
+    """A marked definition reaches to the next statement at the top level."""
+    if os.path.basename(path) == _SHIM_MODULE:
+        return (range(sys.maxsize),)
+    try:
+        with open(path, "rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            source = file.read()
+            body = ast.parse(source).body if _SHIM_MARK in source else []
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return ()
+    starts = [min(each.lineno for each in (node, *getattr(node, "decorator_list", ()))) for node in body]
+    lines = source.splitlines()
+    return tuple(
+        range(start, end)
+        for node, start, end in zip(body, starts, [*starts[1:], len(lines) + 1])
+        if hasattr(node, "decorator_list") and b"".join(lines[max(start - 2, 0) : start - 1]).strip() == _SHIM_MARK
+    )
 
 
 def failing_path(error: BaseException) -> List[Tuple[str, int, str]]:

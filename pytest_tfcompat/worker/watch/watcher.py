@@ -38,6 +38,7 @@ class Watcher:
         self.test, self.child, self.recording = test, child, recording
         self.settings, self.channel = process.settings, process.channel
         self.sites, self.hooks = process.sites, process.hooks
+        self.reach = process.reach
         self.steps = 0  # training steps so far
         self.loop: Optional[Site] = None  # where the running fit, evaluate or predict was called
         self.calling: List[str] = []  # keys of the layers being called, innermost last

@@ -1,0 +1,98 @@
+"""Which lines of the user's have run. It holds Python's one trace function, and shares it with a `listener`."""
+
+import contextlib
+import sys
+import threading
+from types import FrameType
+from typing import Any, Callable, Dict, Iterator, List, Optional, Set
+
+from .sites import GENERATED, PROJECT, Sites, stack
+
+
+class Reach:
+    """Unless it `follows_lines`, it traces only for as long as there is a listener."""
+
+    def __init__(self, sites: Sites, follows_lines: bool) -> None:
+        self._sites = sites
+        self._follows_lines = follows_lines
+        self._listener: Optional[Callable[[FrameType], Any]] = None
+        self._pauses = 0
+        self._tracers: Dict[str, Any] = {}  # by path; None for a file that is not the user's
+        self._recent: Dict[str, Set[int]] = {}  # by path, since the program or the running test began
+        self._earlier: Dict[str, Set[int]] = {}
+        if follows_lines:
+            threading.settrace(self._entered)
+        self._install()
+
+    def listen(self, listener: Optional[Callable[[FrameType], Any]]) -> None:
+        """`listener` is given each frame that this thread enters, and may return a trace function for it."""
+        self._listener = listener
+        self._install()
+
+    def pause(self) -> None:
+        """Tracing slows all Python code, so it rests where the user's lines only repeat."""
+        self._pauses += 1
+        self._install()
+
+    def resume(self) -> None:
+        self._pauses -= 1
+        self._install()
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        self.pause()
+        try:
+            yield
+        finally:
+            self.resume()
+
+    def restart(self) -> None:
+        """Count progress from here on, as a test begins."""
+        for path, lines in list(self._recent.items()):
+            self._earlier.setdefault(path, set()).update(lines)
+            lines.clear()
+
+    def progress(self) -> int:
+        """How many statements have run. Those that a port added do not count, so edits do not change the scale."""
+        return len({site.key for site in self._as_sites(self._recent) if not site.is_added})
+
+    def lines(self) -> Dict[str, List[int]]:
+        found: Dict[str, Set[int]] = {}
+        for site in (*self._as_sites(self._earlier), *self._as_sites(self._recent)):
+            found.setdefault(site.file, set()).add(site.line)
+        return {file: sorted(lines) for file, lines in found.items()}
+
+    def _as_sites(self, seen: Dict[str, Set[int]]) -> Iterator[Any]:
+        places = [(path, line) for path, lines in list(seen.items()) for line in list(lines)]
+        return (site for site in (self._sites.innermost([place]) for place in places) if site.file)
+
+    def _install(self) -> None:
+        if sys.gettrace() not in (None, self._entered, self._listened):  # A debugger or coverage was there first.
+            return
+        wanted = self._listened if self._listener else self._entered if self._follows_lines else None
+        sys.settrace(None if self._pauses else wanted)
+        if self._follows_lines and not self._pauses:
+            for frame in stack():  # Those that were entered during a pause.
+                if frame.f_trace is None and self._entered(frame, "call", None):
+                    frame.f_trace = self._entered(frame, "call", None)
+
+    def _entered(self, frame: FrameType, event: str, arg: Any) -> Any:
+        try:
+            return self._tracers[frame.f_code.co_filename]
+        except KeyError:
+            return self._tracers.setdefault(frame.f_code.co_filename, self._tracer(frame.f_code.co_filename))
+
+    def _listened(self, frame: FrameType, event: str, arg: Any) -> Any:
+        return (self._listener and self._listener(frame)) or self._entered(frame, event, arg)
+
+    def _tracer(self, path: str) -> Any:
+        if not self._follows_lines or self._sites.file(path).kind not in (PROJECT, GENERATED):
+            return None
+        note = self._recent.setdefault(path, set()).add
+
+        def ran(frame: FrameType, event: str, arg: Any) -> Any:
+            if event == "line":
+                note(frame.f_lineno)
+            return ran
+
+        return ran
