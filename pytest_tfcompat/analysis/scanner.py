@@ -13,8 +13,8 @@ from pytest_tfcompat.analysis import notes
 from pytest_tfcompat.analysis.discovery import SourceFiles
 from pytest_tfcompat.analysis.findings import Finding, by_line, ranked_changes
 from pytest_tfcompat.analysis.interpret.programs import Programs
-from pytest_tfcompat.analysis.interpret.project import Project
-from pytest_tfcompat.analysis.interpret.values import AFTER
+from pytest_tfcompat.analysis.interpret.project import Project, bindings
+from pytest_tfcompat.analysis.interpret.values import AFTER, BEFORE
 from pytest_tfcompat.analysis.patterns.collector import Collector
 from pytest_tfcompat.analysis.patterns.matching import Matcher
 from pytest_tfcompat.analysis.patterns.rules import pattern_findings, rules_for
@@ -47,6 +47,9 @@ class Scanned(NamedTuple):
     matcher: Matcher
     symbols: Symbols
     programs: Programs
+    bindings: dict[str, dict[str, str]]  # by file, the module-level names that stand for a library's on the new release
+    old_bindings: dict[str, dict[str, str]]  # the same on the old release
+    exported: set[tuple[str, str]]  # a file, and a name that another file imports or reads from it
 
 
 def scan(
@@ -79,6 +82,7 @@ def examine(
     project = Project(collector, files, programs)
     with _room_to_read():
         project.read_all()
+        collector.settle()
         findings = list(pattern_findings(rules, collector.matcher, start))
         findings += (finding for site in collector.for_survey for finding in collector.surveyed.findings(site))
         findings = [each for each in findings if each.site.origin.file]  # Not in files that were only imported.
@@ -121,7 +125,9 @@ def examine(
         + len({(file, n) for each in unchecked.values() for file in each for n in each[file]}),
         unlisted=guarded + len(lines) - len(heeded) + unsure,
     )
-    return Scanned(report, [each for group in confident for each in group], collector.matcher, symbols, programs)
+    new, old = ({module.label: bindings(module, side) for module in project.modules} for side in (AFTER, BEFORE))
+    listed = [each for group in confident for each in group]
+    return Scanned(report, listed, collector.matcher, symbols, programs, new, old, project.exported)
 
 
 @contextmanager

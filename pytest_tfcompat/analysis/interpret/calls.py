@@ -32,8 +32,10 @@ from pytest_tfcompat.analysis.interpret.values import (
     PerRelease,
     Value,
     either,
+    is_none,
     is_text,
     possible,
+    presumed,
     text_of,
     without_fallback,
 )
@@ -98,6 +100,11 @@ class Calls(Operators):
             if method == "append" and type(receiver) is ast.Attribute and type(receiver.value) is ast.Name:
                 self.note_set(self.reference(receiver.value), receiver, arguments.positional)
             self.guess("call", callee, node.func, node, arguments)
+            if type(callee) is not Function:
+                self.project.untraced.add(method)
+            elif type(receiver) is ast.Name and type(owner := self.reference(receiver)) is Parameter:
+                # One caller passes an object of the project's. Another may pass a library's.
+                self.note("call", Derived(owner, f".{method}"), node, arguments)
             if method == "append" and type(receiver) is ast.Name:
                 self._append(receiver.id, arguments)
             elif method == "astype" and (dtype := dtype_of_result(method, arguments)):
@@ -108,6 +115,8 @@ class Calls(Operators):
         names = self.at.scope.names
         if type(held := names.get(name)) is tuple and len(held) < MAX_ALTERNATIVES:
             names[name] = held + arguments.positional
+        elif type(held) is tuple and held:
+            names[name] = (*held[:-1], either((each, BOTH) for each in (held[-1], *arguments.positional)))
 
     def _pass_results(self, callee: Value, node: ast.Call) -> None:
         """Tell the sites behind the receiver and the arguments of a call where their results went."""
@@ -273,6 +282,8 @@ class Calls(Operators):
             passed.update((p, keywords[p.name]) for p in function.parameters if p.name in keywords)
         for parameter, value in passed.items():
             self.pass_value(parameter, value)
+        for parameter in function.parameters if arguments.hides_some else ():
+            parameter.is_open |= parameter not in passed
         if function.decorator.startswith(ROOTS):
             self.note("call", f"{function.decorator}().__call__", node, arguments)
         result = self.result_of(function)
@@ -295,6 +306,8 @@ class Calls(Operators):
                 value = UNKNOWN  # Leave room for what is known.
             if kind is tuple or kind is dict or value not in parameter.values:
                 parameter.values += (value,)
+        elif value is not parameter and not is_none(value) and not (kind is str and value in parameter.values):
+            parameter.is_open = True
 
     def _special(self, path: str, arguments: Arguments, node: ast.expr) -> Value:
         first, *rest = arguments.positional or (UNKNOWN,)
@@ -313,8 +326,10 @@ class Calls(Operators):
                 return Many(tuple(map(self.member_of, arguments.positional)))
             case "getattr" if rest:
                 return self._getattr(first, rest, node)
-            case "hasattr" if rest and type(first) is str and is_name(first + ".") and type(rest[0]) is Literal:
-                has = self.listener.present(f"{first}.{rest[0].value}")
+            case "hasattr" if rest and type(owner := presumed(first)) is str and is_name(owner + "."):
+                if type(rest[0]) is not Literal:
+                    return PLAIN
+                has = self.listener.present(f"{owner}.{rest[0].value}")
                 return guards.from_branches(*((BOTH, BOTH) if has is None else (has, BOTH & ~has)))
             case "super" if self.at.instance is not None:
                 return Instance(self.at.instance.of, inherited_only=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import sys
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -29,8 +30,11 @@ from pytest_tfcompat.analysis.interpret.values import (
     PerRelease,
     Place,
     Value,
+    doubted,
     either,
+    is_none,
     possible,
+    presumed,
     text_of,
     without_fallback,
 )
@@ -45,6 +49,8 @@ _BUILTINS = {name: f"builtins.{name}" for name in dir(builtins)}
 _TF = ast.Name("tf")
 # A star import or `%run` may hide the import of these names.
 _CUSTOMARY = {"tf": "tf", "keras": "keras"}
+# None of these has a class that is named like one of TensorFlow's, and is used in its place.
+_NO_LOOK_ALIKES = sys.stdlib_module_names | {"numpy", "pylab", "matplotlib"}
 
 
 @dataclass(slots=True, eq=False)
@@ -79,7 +85,7 @@ class Context:
     sides: int = BOTH
     penalty: int = 0
     attempt: Attempt | None = None
-    is_choosing: bool = False  # between several names that a variable may hold
+    among: Either | None = None  # the alternatives that are being gone through
     returned: list[tuple[Value, int]] = field(default_factory=list)
     lists: list[Value] = field(default_factory=list)  # the function's tuples that stand for a list
     shared: tuple[str, ...] = ()  # names that are declared global
@@ -95,11 +101,10 @@ class Expressions:
         cls.visitors = {kind: getattr(cls, f"visit_{kind.__name__}", cls.generic_visit) for kind in kinds}
 
     def __init__(self, project: Project, path: str, module: Module) -> None:
-        self.project, self.path, self.globals = project, path, module.names
+        self.project, self.path, self.module, self.globals = project, path, module, module.names
         self.listener, self.words = project.listener, project.listener.words
         self.at = Context(Origin(path), Scope(module.names, None))
         self.unread: deque[Function] = deque()  # functions whose bodies are still to be read
-        self.starred: list[str] = []  # TensorFlow modules that were imported with *
         # The sites whose results are followed, by the expression or the local name that holds the result.
         self.results: dict[ast.AST | tuple[Scope, str], list[Site]] = {}
         self.libraries: set[str] = set()  # the top-level names that the module imports
@@ -153,14 +158,26 @@ class Expressions:
             if type(node) is ast.Attribute and value.startswith(SURVEYED):
                 self.note("use", value, node)
                 return value
-        elif type(value) is Either and value.has_name:
-            self.note("use", either(option for option in value.options if type(option[0]) is str), node)
-            return value
+        elif type(value) is Function:
+            value.is_referenced = True
+        elif type(value) is Either:
+            for option, _ in value.options:
+                if type(option) is Function:
+                    option.is_referenced = True
+            if value.has_name:
+                self.for_each(value, lambda option: self._note_name(option, node))
+                return value
         if type(node) is ast.Attribute:
             self._note_member(value, node)
         return value
 
+    def _note_name(self, value: Value, node: ast.expr) -> None:
+        if type(value) is str:
+            self.note("use", value, node)
+
     def _note_member(self, value: Value, node: ast.Attribute) -> None:
+        if type(value) is not Function:
+            self.project.untraced.add(node.attr)
         if node.attr in self.words or (type(value) in (Derived, Either) and self.listener.cares_for_member(node.attr)):
             self.note("use", value, node)
         self.guess("use", value, node, node)
@@ -222,10 +239,24 @@ class Expressions:
     def _unbound(self, name: str) -> Value:
         if name in _BUILTINS:
             return _BUILTINS[name]
-        for module in reversed(self.starred):
-            if self.listener.present(f"{module}.{name}") != 0:
-                return f"{module}.{name}"
-        return _CUSTOMARY.get(name, UNKNOWN)
+        if name in _CUSTOMARY and self.listener.present(f"tf.{name}") and "tf" in self.module.starred:
+            return f"tf.{name}"
+        return doubted(_CUSTOMARY[name]) if name in _CUSTOMARY else self.from_stars(name)
+
+    def from_stars(self, name: str) -> Value:
+        """What the module's star imports of libraries make of `name`. The last one that has it wins."""
+        starred = self.module.starred
+        for index in reversed(range(len(starred))):
+            path = f"{starred[index]}.{name}"
+            if is_name(path) and (has := self.listener.present(path)) != 0:
+                others = starred[index + 1 :] if has else starred[:index] + starred[index + 1 :]
+                return doubted(path) if any(self.may_export(other, name) for other in others) else path
+        return UNKNOWN
+
+    def may_export(self, library: str, name: str) -> bool:
+        if is_name(f"{library}."):
+            return self.listener.present(f"{library}.{name}") != 0
+        return not (name[0].isupper() and library.partition(".")[0] in _NO_LOOK_ALIKES)
 
     def attribute(self, owner: Value, name: str) -> Value:
         if type(owner) is str:
@@ -250,12 +281,17 @@ class Expressions:
         if type(owner) is Derived:
             return Derived(owner.parameter, f"{owner.path}.{name}") if len(owner.path) < MAX_PATH else f"?.{name}"
         if type(owner) is Module:
+            if owner is not self.module:
+                self.project.exported.add((owner.label, name))
             found = owner.names.get(name)
             return self.project.submodule(owner, name) if found is None else found
         if type(owner) is Either:
             if lost := without_fallback(owner):
                 return self.attribute(lost, name)
-            return either((self.attribute(option, name), sides) for option, sides in owner.options)
+            objects = [each for each in owner.options if type(each[0]) is not Dtype and not is_none(each[0])]
+            found = either([(self.attribute(option, name), sides) for option, sides in objects], owner.doubt)
+            is_version = type(likely := presumed(found)) is str and likely in self.listener.versions
+            return likely if is_version else found
         if type(owner) is Class:
             found = owner.find(name)
             return f"{next(iter(owner.library_bases), UNKNOWN)}.{name}" if found is None else found
@@ -275,15 +311,15 @@ class Expressions:
     def for_each(self, value: Either, action: Callable[[Value], Value | None]) -> Value:
         """Do `action` with each alternative, on the releases that hold it."""
         at, results = self.at, []
-        outer, was_choosing = at.sides, at.is_choosing
-        at.is_choosing |= value.has_name
+        outer, outer_among = at.sides, at.among
+        at.among = outer_among or value
         for option, sides in value.options:
-            if sides & outer:
+            if sides & outer and not is_none(option):
                 at.sides = sides & outer
                 result = action(option)
                 results.append((UNKNOWN if result is None else result, sides))
-        at.sides, at.is_choosing = outer, was_choosing
-        return either(results)
+        at.sides, at.among = outer, outer_among
+        return either(results, value.doubt)
 
     def note(self, kind: SiteKind, target: Value, node: Any, arguments: Arguments | None = None) -> Site | None:
         """Tell the listener of a site, if it may care."""
@@ -303,7 +339,7 @@ class Expressions:
         line: int = (named.end_lineno or node.lineno) if type(named) is ast.Attribute else node.lineno
         last = node.end_lineno if isinstance(node, ast.expr) else line
         site = Site(kind, target, arguments, at.origin, line, last or line, at.place, at.function, at.sides, at.penalty)
-        site.span, site.is_ambiguous, site.is_import = span_of(node), at.is_choosing, type(node) is ast.alias
+        site.span, site.among, site.is_import = span_of(node), at.among, type(node) is ast.alias
         self.listener.note(site)
         if site.is_followed:
             self.results.setdefault(node, []).append(site)

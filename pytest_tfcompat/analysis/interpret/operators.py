@@ -10,7 +10,6 @@ from pytest_tfcompat.analysis.interpret.sites import Arguments
 from pytest_tfcompat.analysis.interpret.tensors import SYMBOLIC, TENSOR
 from pytest_tfcompat.analysis.interpret.values import (
     BOTH,
-    MAX_ALTERNATIVES,
     PLAIN,
     UNKNOWN,
     Derived,
@@ -22,6 +21,7 @@ from pytest_tfcompat.analysis.interpret.values import (
     PerRelease,
     Value,
     either,
+    is_none,
     is_text,
     possible,
     text_of,
@@ -177,9 +177,10 @@ class Operators(Expressions):
 
     def member_of(self, collection: Value) -> Value:
         if type(collection) is tuple:
-            return either((member, BOTH) for member in collection[:MAX_ALTERNATIVES])
+            return either((member, BOTH) for member in collection)
         if type(collection) is Either:
-            return either((self.member_of(option), sides) for option, sides in collection.options)
+            held = [each for each in collection.options if each[0] != () and not is_none(each[0])]
+            return either([(self.member_of(option), sides) for option, sides in held], collection.doubt)
         if type(collection) is Many:
             return collection.member
         if type(collection) is Dtype:

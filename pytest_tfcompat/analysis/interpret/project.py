@@ -6,10 +6,11 @@ from functools import cache
 from pathlib import Path
 
 from pytest_tfcompat.analysis.discovery import SourceFiles
+from pytest_tfcompat.analysis.interpret.paths import ROOTS
 from pytest_tfcompat.analysis.interpret.programs import Programs
 from pytest_tfcompat.analysis.interpret.reader import Reader
 from pytest_tfcompat.analysis.interpret.sites import Listener
-from pytest_tfcompat.analysis.interpret.values import UNKNOWN, Module, Value
+from pytest_tfcompat.analysis.interpret.values import UNKNOWN, Either, Function, Module, Value, is_none
 from pytest_tfcompat.analysis.source import TOO_DEEP, Source
 
 MAX_IMPORT_DEPTH = 24
@@ -31,6 +32,9 @@ class Project:
         self.listener, self._labels, self._programs = listener, files.labels, programs
         self._contents, self._on_read = files.contents, files.on_read
         self.keras_imports: tuple[str, ...] = ()
+        self.exported: set[tuple[str, str]] = set()  # a file's label, and a name that another file takes from it
+        self.functions: list[Function] = []
+        self.untraced: set[str] = set()  # attributes that were read without finding a function of the project's
         self._modules: dict[str, Module] = {}
         self._listing = cache(_listing)
         self._search_paths: dict[str, list[str]] = {}
@@ -40,6 +44,17 @@ class Project:
         for path in self._labels:
             self._read(path)
             self._on_read()
+        for function in self.functions:
+            is_named = function.name in self.untraced or function.name == "<lambda>"
+            function.is_used |= bool(function.called_on) or function.is_referenced or is_named
+            if function.is_referenced and not any(type(to) is str and to.startswith(ROOTS) for to in function.given_to):
+                for parameter in function.parameters:  # Whoever was handed the function may pass it anything.
+                    parameter.is_open = True
+
+    @property
+    def modules(self) -> list[Module]:
+        """Those of the files that were asked for."""
+        return [module for module in self._modules.values() if module.label]
 
     def _read(self, path: str) -> Value:
         label = self._labels.get(path, "")
@@ -49,7 +64,7 @@ class Project:
         if len(self._reading) >= MAX_IMPORT_DEPTH:
             return UNKNOWN
         folder, name = os.path.split(path)
-        module = self._modules[path] = Module(folder if name == "__init__.py" else "")
+        module = self._modules[path] = Module(folder if name == "__init__.py" else "", label, is_complete=False)
         if "__init__.py" in self._listing(folder):
             self._programs.in_packages.add(label)
         source = Source(Path(path), label, self._contents.get(path))
@@ -60,6 +75,7 @@ class Project:
             source.problems[label] = TOO_DEEP
         finally:
             self._reading.pop()
+        module.is_complete &= not source.problems
         if label:
             self.problems.update({} if source.is_ignored else source.problems)
             self._programs.shims.update({label: source.shims} if source.shims else {})
@@ -127,6 +143,17 @@ class Project:
         if "__init__.py" in self._listing(folder):
             return self._read(os.path.join(folder, "__init__.py"))
         return self._modules.setdefault(folder, Module(folder))
+
+
+def bindings(module: Module, side: int) -> dict[str, str]:
+    """The names that surely stand for a library's on one release, such as `{"K": "tf.keras.backend"}`."""
+    found = {}
+    for name, value in module.names.items():
+        options = value.options if isinstance(value, Either) and not value.doubt else ((value, side),)
+        match [held for held, sides in options if sides & side and not is_none(held)]:
+            case [str(path)] if all(map(str.isidentifier, path.split("."))) and not path.startswith("builtins."):
+                found[name] = path
+    return found
 
 
 def _listing(folder: str) -> frozenset[str]:

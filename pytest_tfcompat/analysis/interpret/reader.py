@@ -11,6 +11,7 @@ from pytest_tfcompat.analysis.interpret.statements import Statements
 from pytest_tfcompat.analysis.interpret.tensors import handed_to_method
 from pytest_tfcompat.analysis.interpret.values import (
     BOTH,
+    TOP_MODULES,
     UNKNOWN,
     Class,
     Function,
@@ -18,8 +19,10 @@ from pytest_tfcompat.analysis.interpret.values import (
     Parameter,
     Place,
     Value,
+    doubted,
     either,
     possible,
+    presumed,
 )
 
 MAX_ANCESTORS = 32
@@ -37,6 +40,7 @@ class Reader(Statements):
             self.run(body)
             if (tf := self.globals.get("tf")) is not before:
                 self._check_customary_name(tf, body)
+        self.module.is_complete = True
         while self.unread:
             self.result_of(self.unread.popleft())
 
@@ -51,17 +55,19 @@ class Reader(Statements):
         self.at.shared += tuple(node.names)
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
-        decorators = [(self.reference(decorator), decorator) for decorator in node.decorator_list]
+        decorators = [(presumed(self.reference(decorator)), decorator) for decorator in node.decorator_list]
         is_method = self.at.scope.is_class and all(value != "builtins.staticmethod" for value, _ in decorators)
         function = self._define(node.name, node, node.body, is_method=is_method)
         if node.name in self.words:
             defaults = {each.name: each.values[0] if each.values else UNKNOWN for each in function.parameters}
             self.note("define", (node.name,), node, Arguments(tuple(defaults.values()), defaults))
         bases = self.at.instance.of.library_bases if is_method and self.at.instance else ()
+        function.is_used = bool(bases) or (is_method and node.name.startswith("__"))  # A library or Python may call it.
         if any(base.startswith(ROOTS) for base in bases):
             for parameter, value in handed_to_method(function):
                 self.pass_value(parameter, value)
         for value, decorator in reversed(decorators):
+            function.is_used |= not (type(value) is str and value.startswith((*ROOTS, "builtins.")))
             if type(value) is str:
                 function.decorator = value.removesuffix("()")
                 self.mark_passed(function, function.decorator)
@@ -90,20 +96,22 @@ class Reader(Statements):
             self.evaluate(annotation)
         names: dict[str, Value] = {parameter.name: parameter for parameter in parameters}
         names.update((rest.arg, value) for rest, value in ((spec.vararg, UNKNOWN), (spec.kwarg, "?.kwargs")) if rest)
-        if "tf" in names:  # Code that supports several releases often passes the module around.
-            names["tf"] = "tf"
         if is_method and positional and at.instance is not None:
             first = parameters.pop(0).name
             names[first] = at.instance.of if first == "cls" else at.instance
         function = Function(name, at.place, tuple(parameters))
+        self.project.functions.append(function)
         enclosing = at.scope.parent if at.scope.is_class else at.scope
         place = Place("def", function, at.place)
         context = Context(at.origin, Scope(names, enclosing), place, function, at.instance, at.sides, at.penalty)
 
         def read() -> None:
+            if type(tf := names.get("tf")) is Parameter:  # Code for several releases often passes the module around.
+                names["tf"] = doubted(next((each for each in TOP_MODULES if each in tf.values), "tf"), tf)
             self.in_context(context, body)
+            function.local_names = tuple(name for name in names if name not in context.shared)
             for shared in names.keys() & context.shared if context.shared else ():
-                self.globals[shared] = either([(self.globals.get(shared, UNKNOWN), BOTH), (names[shared], BOTH)])
+                self.globals[shared] = either([(self.globals.get(shared, names[shared]), BOTH), (names[shared], BOTH)])
             if not context.returned:
                 return
             elsewhere = BOTH & ~at_definition

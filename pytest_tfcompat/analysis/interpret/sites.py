@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from pytest_tfcompat.analysis.ignores import Ignores
-from pytest_tfcompat.analysis.interpret.values import BOTH, Function, PerRelease, Place, Value
+from pytest_tfcompat.analysis.interpret.values import BOTH, Either, Function, PerRelease, Place, Value
 from pytest_tfcompat.analysis.shims import ShimUses
 from pytest_tfcompat.model.pattern import SiteKind
 
@@ -59,12 +59,20 @@ class Site:
     sides: int = BOTH
     penalty: int = 0
     span: Span = (0, 0, 0, 0)
-    is_ambiguous: bool = False  # Its name may stand for something else on another branch.
+    is_ambiguous: bool = False  # Its object may be of another kind, or its name may stand for something else.
+    among: Either | None = None  # the alternatives of which `target` is one
     is_import: bool = False
     is_followed: bool = False  # set by a listener that wants the next two filled in
     stored_on: tuple[Value, ...] = ()  # the objects to whose attributes its result is assigned
     passed_to: tuple[Value, ...] = ()  # the calls that take its result
     guessed_for: Value | None = None  # the real target, where `target` is a guess from names
+
+    def is_shadowed(self, name: str) -> bool:
+        """Whether a function around the site has a parameter or a local of this name."""
+        place = self.place
+        while place is not None and not (isinstance(place.value, Function) and name in place.value.local_names):
+            place = place.parent
+        return place is not None
 
 
 class Listener(Protocol):

@@ -21,6 +21,7 @@ from pytest_tfcompat.analysis.interpret.values import (
     PerRelease,
     Place,
     Value,
+    doubted,
     either,
 )
 
@@ -120,12 +121,39 @@ class Statements(Calls):
                         self.note("use", value, alias)
                 self.bind(alias.asname or alias.name, value)
             elif type(module) is Module:
-                for name, value in list(module.names.items()):
-                    if not name.startswith("_"):
-                        self.bind(name, value)
-            elif type(module) is str and is_name(module + "."):
-                self.note("use", module, alias)
-                self.starred.append(module)
+                self._star_module(module)
+            else:
+                if type(module) is str and is_name(module + "."):
+                    self.note("use", module, alias)
+                self._star_library(module if type(module) is str else UNKNOWN)
+
+    def _star_module(self, module: Module) -> None:
+        """`from module import *`, for one of the project's modules."""
+        public = module.names.get("__all__")
+        listed = {each.value for each in public if type(each) is Literal} if type(public) is tuple else None
+        for library in [*module.starred, *([] if module.is_complete else [UNKNOWN])]:
+            self._star_library(library if listed is None else UNKNOWN)
+        for name, value in list(module.names.items()):
+            if listed is not None and name not in listed and name[0] != "_":  # The list may be extended later.
+                old = self.globals.get(name) or self.from_stars(name)
+                value = value if old == UNKNOWN else either([(old, BOTH), (value, BOTH)])
+            if name[0] != "_" or name in (listed or ()):
+                self.project.exported.add((module.label, name))
+                self.bind(name, value)
+
+    def _star_library(self, library: str) -> None:
+        """`from library import *` replaces the names that it has, and one that is not known may replace any class."""
+        for name, value in list(self.globals.items()):
+            if is_name(path := f"{library}.{name}") and self.listener.present(path):
+                if not (type(value) is str and self.listener.is_module(value)):
+                    self.bind(name, path)
+            elif type(value) is str and is_name(value) and not self.listener.is_module(value):
+                own = value.rpartition(".")[2]
+                if not is_name(path) and name == own and self.may_export(library, name):
+                    self.bind(name, doubted(value))
+        if library in self.module.starred:
+            self.module.starred.remove(library)
+        self.module.starred.append(library)
 
     def visit_Return(self, node: ast.Return) -> None:
         if node.value is not None:
@@ -172,8 +200,8 @@ class Statements(Calls):
             at.sides |= sides
         elsewhere = BOTH & ~at.sides
         for name in {name: None for changed, _ in branches for name in changed}:
-            old = names.get(name, UNKNOWN)
-            value = either([(changed.get(name, old), sides and sides | elsewhere) for changed, sides in branches])
+            held = [(changed.get(name, names.get(name)), sides and sides | elsewhere) for changed, sides in branches]
+            value = either([(each, sides) for each, sides in held if each is not None])
             sites = self.results.get((at.scope, name))
             self.bind(name, guards.as_flag(value) if by_version else value)
             if sites:

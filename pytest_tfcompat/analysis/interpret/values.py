@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from pytest_tfcompat.analysis.interpret.paths import is_name
+from pytest_tfcompat.analysis.interpret.paths import SURVEYED, is_name
 
 # The releases on which a line runs, or a value is held, as bits.
 BEFORE, AFTER, BOTH = 1, 2, 3
@@ -20,6 +20,7 @@ PLAIN = "builtins.object()"  # known not to be TensorFlow's
 MAX_ALTERNATIVES = 8
 MAX_TEXT = 200
 ELLIPSIS = "…"
+TOP_MODULES = ("tf", "tf.compat.v1", "tf.compat.v2")
 
 
 @dataclass(slots=True)
@@ -54,10 +55,14 @@ UNDECIDED = object()
 
 @dataclass(slots=True, eq=False)
 class Either:
-    """Alternatives, each with the releases on which it can be held. None of them is an `Either`."""
+    """Alternatives, each with the releases on which it can be held. None of them is an `Either`.
+
+    `doubt` is `UNKNOWN` if it may also be something else, or a parameter named `tf` if it is only taken for TensorFlow.
+    """
 
     options: tuple[tuple[Value, int], ...]
     has_name: bool  # one of them is a name of TensorFlow's
+    doubt: Parameter | str = ""
 
 
 @dataclass(slots=True, eq=False)
@@ -68,6 +73,7 @@ class Parameter:
     values: tuple[Value, ...] = ()
     is_tensorflow: bool = False  # one of them is known to be TensorFlow's
     given_to: tuple[Value, ...] = ()
+    is_open: bool = False  # A caller passes something that is not among `values`.
 
 
 @dataclass(slots=True)
@@ -100,6 +106,9 @@ class Function:
     given_to: tuple[Value, ...] = ()
     callers: set[Function] | None = None
     called_on: int = 0
+    is_referenced: bool = False  # Its name is read other than to call it.
+    is_used: bool = False  # A call or a reference was seen, or may have been. Set once every file has been read.
+    local_names: tuple[str, ...] = ()  # its parameters, and what its body binds
 
 
 @dataclass(slots=True, eq=False)
@@ -133,7 +142,10 @@ class Module:
     """One of the project's modules. `folder` is where its submodules are, if it is a package."""
 
     folder: str
+    label: str = ""
     names: dict[str, Value] = field(default_factory=dict)
+    starred: list[str] = field(default_factory=list)  # the libraries that it imports with *, in order
+    is_complete: bool = True  # Its top level has been read to the end.
 
 
 @dataclass(slots=True, eq=False)
@@ -151,12 +163,17 @@ Value: TypeAlias = (
 _COMPARED = frozenset({str, Literal, Derived, Instance, Dtype})
 
 
-def either(options: Iterable[tuple[Value, int]]) -> Value:
+def either(options: Iterable[tuple[Value, int]], doubt: Parameter | str = "") -> Value:
     """One value for several, each held on some of the releases."""
     kept: list[tuple[Value, int]] = []
     for option, sides in options:
+        if type(option) is Either and option.doubt and sides:
+            doubt = option.doubt if not kept and doubt in ("", option.doubt) else UNKNOWN
         for value, held in option.options if type(option) is Either else ((option, BOTH),):
-            if not held & sides or (type(value) is str and value == UNKNOWN):
+            if not held & sides:
+                continue
+            if type(value) is str and value == UNKNOWN:
+                doubt = UNKNOWN
                 continue
             for index, (known, known_sides) in enumerate(kept):
                 if known is value or (type(known) is type(value) and type(value) in _COMPARED and known == value):
@@ -165,11 +182,31 @@ def either(options: Iterable[tuple[Value, int]]) -> Value:
             else:
                 if len(kept) < MAX_ALTERNATIVES:
                     kept.append((value, held & sides))
+                else:
+                    doubt = UNKNOWN
     if not kept:
         return UNKNOWN
-    if len(kept) == 1 and kept[0][1] == BOTH:
+    if len(kept) == 1 and kept[0][1] == BOTH and not (doubt and _may_be_library_object(kept[0][0])):
         return kept[0][0]
-    return Either(tuple(kept), any(type(value) is str and is_name(value) for value, _ in kept))
+    return Either(tuple(kept), any(type(value) is str and is_name(value) for value, _ in kept), doubt)
+
+
+def _may_be_library_object(value: Value) -> bool:
+    return f"{value}.".startswith(SURVEYED) if type(value) is str else type(value) in (Parameter, Derived, Instance)
+
+
+def doubted(value: Value, doubt: Parameter | str = UNKNOWN) -> Value:
+    """`value`, marked as what a name probably holds."""
+    return either([(value, BOTH)], doubt)
+
+
+def presumed(value: Value) -> Value:
+    """The inverse of `doubted`."""
+    return value.options[0][0] if type(value) is Either and value.doubt and len(value.options) == 1 else value
+
+
+def is_none(value: Value) -> bool:
+    return type(value) is Literal and value.value is None
 
 
 def without_fallback(value: Either) -> str:
@@ -189,31 +226,42 @@ def text_of(*parts: Value) -> Literal:
     return Literal(text if len(text) < MAX_TEXT else ELLIPSIS + text[-MAX_TEXT:])
 
 
-def possible(value: Value, *, members: bool = False) -> Iterator[Value]:
-    """Each thing that `value` may be, once every caller has been read; with `members`, each thing that it holds."""
+def possible(value: Value, *, members: bool = False, doubts: bool = False) -> Iterator[Value]:
+    """Each thing that `value` may be, once every caller has been read; with `members`, each thing that it holds.
+
+    With `doubts`, `UNKNOWN` is among them wherever an alternative was lost, and an attribute of None is not.
+    """
     waiting: list[tuple[Value, str]] = [(value, "")]
     seen: set[int] = set()
     while waiting:
         item, path = waiting.pop()
         if isinstance(item, Either):
             waiting.extend((option, path) for option, _ in item.options)
+            if doubts and item.doubt and not (isinstance(item.doubt, Parameter) and is_tensorflow_itself(item.doubt)):
+                yield UNKNOWN + path
         elif isinstance(item, Parameter | Derived):
             parameter, path = (item, path) if isinstance(item, Parameter) else (item.parameter, item.path + path)
             if id(parameter) not in seen:
                 seen.add(id(parameter))
                 waiting.extend((passed, path) for passed in parameter.values)
-                if all(isinstance(passed, Literal) and passed.value is None for passed in parameter.values):
+                if (doubts and parameter.is_open) or all(map(is_none, parameter.values)):
                     yield UNKNOWN + path
         elif isinstance(item, str):
             yield item + path
+        elif doubts and path and is_none(item):
+            continue
+        elif isinstance(item, Instance) and path and type(item.of.find(_first_word(path))) is Function:
+            yield PLAIN + path  # The project's own method.
         elif isinstance(item, Instance):
             yield from (f"{base}(){path}" for base in item.of.library_bases or ["builtins.object"])
         elif isinstance(item, Many) and (path.startswith("[]") or (members and not path)):
             waiting.append((item.member, path.removeprefix("[]")))
         elif isinstance(item, tuple) and path.startswith("[]"):
-            waiting.extend((member, path.removeprefix("[]")) for member in item[:MAX_ALTERNATIVES])
+            waiting.extend((member, path[2:]) for member in (item if doubts else item[:MAX_ALTERNATIVES]))
         elif isinstance(item, Dtype) and not path.strip("[]"):
             yield item
+        elif isinstance(item, Dtype) and doubts:
+            continue
         elif path:
             yield (UNKNOWN if isinstance(item, Function | Class | Module) else PLAIN) + path
         elif members and isinstance(item, tuple | dict):
@@ -222,3 +270,14 @@ def possible(value: Value, *, members: bool = False) -> Iterator[Value]:
                 waiting.extend((member, "") for member in (item.values() if isinstance(item, dict) else item))
         else:
             yield item
+
+
+def _first_word(path: str) -> str:
+    """`fit` for `.fit().history`."""
+    return path[1:].partition(".")[0].rstrip("()[]")
+
+
+def is_tensorflow_itself(parameter: Parameter) -> bool:
+    """Whether every caller passes the same one of TensorFlow's top modules."""
+    passed = [each for each in possible(parameter) if not is_none(each)]
+    return not parameter.is_open and any(all(each == name for each in passed) for name in TOP_MODULES)

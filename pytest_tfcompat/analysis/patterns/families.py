@@ -61,6 +61,9 @@ _FAMILIES = tuple(
 )
 
 
+FAMILIES = tuple(family for _, family in _FAMILIES)
+
+
 def with_families(paths: Iterable[str]) -> set[str]:
     found = set(paths)
     for members, family in _FAMILIES:

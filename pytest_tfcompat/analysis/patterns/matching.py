@@ -8,8 +8,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from pytest_tfcompat.analysis.interpret.paths import ROOTS
 from pytest_tfcompat.analysis.interpret.programs import Programs
 from pytest_tfcompat.analysis.interpret.sites import Site
+from pytest_tfcompat.analysis.interpret.tensors import SYMBOLIC
 from pytest_tfcompat.analysis.interpret.values import (
     AFTER,
     UNKNOWN,
@@ -21,6 +23,7 @@ from pytest_tfcompat.analysis.interpret.values import (
     Value,
     possible,
 )
+from pytest_tfcompat.analysis.patterns.certainty import alternatives
 from pytest_tfcompat.analysis.patterns.symbols import Symbols, is_needless_guess, paths_of
 from pytest_tfcompat.model.pattern import Argument, Conditions, Constant, Enclosure, Names, Shape
 
@@ -59,6 +62,15 @@ class Matcher:
 
     def fits(self, shape: Shape, site: Site) -> bool:
         return bool(self._name(shape, site)) and self._holds(shape, site)
+
+    def names_each(self, shape: Shape, site: Site) -> bool:
+        """Whether the shape names all that the site's target may be, as one for an LSTM does not name a GRU."""
+        paths = alternatives(site) if site.kind in ("call", "use", "set") else []
+        if len(paths) < 2 or any(path.startswith(SYMBOLIC) for path in paths):
+            return True
+        ending = ".__call__" if isinstance(site.target, str) and site.target.endswith(".__call__") else ""
+        whole = (path + ending if path[-1] in ")]" else path for path in paths)
+        return all(shape.names.any_of(self._symbols.spellings(path)) for path in whole if path.startswith(ROOTS))
 
     def _name(self, shape: Shape, site: Site) -> str:
         match site.kind, site.target:

@@ -23,7 +23,7 @@ from pytest_tfcompat.model.surface import ApiChange, ApiEntry, Presence, Survey
 
 MAX_SPELLINGS = 24
 BRINGS_KERAS = (2, 6)
-_LAST_STEP = re.compile(r"(.*?)(\.[^.()\[\]]+|\(\)|\[\])")
+LAST_STEP = re.compile(r"(.*?)(\.[^.()\[\]]+|\(\)|\[\])")
 _MEMBER = re.compile(r"([\w.]+)\(\)(\.\w+)")
 # Most libraries' functions may return a TensorFlow object. Those of these libraries, and any class, do not.
 _TRACED = (*ROOTS, "builtins.", "tf_keras.", "torch.", "sklearn.", "gensim.")
@@ -83,7 +83,7 @@ class Symbols:
         """The ways in which a pattern may write `path`, shortest first."""
         if not path.startswith(ROOTS):
             return [path]
-        if not is_name(path) and (step := _LAST_STEP.fullmatch(path)):
+        if not is_name(path) and (step := LAST_STEP.fullmatch(path)):
             found = with_families(spelling + step[2] for spelling in self.spellings(step[1]))
         else:
             found = self._name_spellings(path)
