@@ -127,7 +127,7 @@ class Calls(Operators):
 
     def note_set(self, owner: Value, target: ast.Attribute, value: Value) -> None:
         seen_as = self.library_view(owner) if type(owner) is Instance else owner
-        if target.attr in self.words or (type(seen_as) is str and seen_as.startswith(ROOTS)):
+        if target.attr in self.words or (type(path := presumed(seen_as)) is str and path.startswith(ROOTS)):
             self.note("set", self.attribute(seen_as, target.attr), target, Arguments((value,)))
         self.guess("set", self.attribute(seen_as, target.attr), target, target, Arguments((value,)))
 

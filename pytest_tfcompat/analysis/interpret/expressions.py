@@ -198,7 +198,7 @@ class Expressions:
         owner = guessed_class(variable, member.attr) or guessed_class(held_in, member.attr)
         if not owner or (self.libraries & OTHER_FRAMEWORKS and not self.libraries & {"tensorflow", "keras"}):
             return
-        if self.reference(_TF) == V1[:-1] and owner.startswith("tf.data."):
+        if presumed(self.reference(_TF)) == V1[:-1] and owner.startswith("tf.data."):
             owner = V1 + owner.removeprefix("tf.")
         if site := self.note(kind, f"{owner}().{member.attr}", node, arguments):
             site.penalty += 1

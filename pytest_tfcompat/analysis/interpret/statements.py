@@ -23,6 +23,7 @@ from pytest_tfcompat.analysis.interpret.values import (
     Value,
     doubted,
     either,
+    presumed,
 )
 
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
@@ -92,11 +93,11 @@ class Statements(Calls):
         owner = self.evaluate(target.value)
         for site in self.sites_behind(source) if source else ():
             site.stored_on += (owner,)
-        if type(owner) is str and owner == "tf" and self.listener.present(f"tf.{target.attr}") == 0:
+        if presumed(owner) == "tf" and self.listener.present(f"tf.{target.attr}") == 0:
             self.attached[target.attr] = value
             return
         self.note_set(owner, target, value)
-        holder = owner.of if type(owner) is Instance else owner
+        holder = likely.of if type(likely := presumed(owner)) is Instance else likely
         if type(holder) is Class and not (type(value) is Literal and value.value is None):
             old = holder.attributes.get(target.attr)
             holder.attributes[target.attr] = value if old is None else either([(old, BOTH), (value, self.at.sides)])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pytest_tfcompat.analysis.interpret.paths import last_word
 from pytest_tfcompat.analysis.interpret.sites import Arguments
-from pytest_tfcompat.analysis.interpret.values import Dtype, Function, Literal, Parameter, Value, possible
+from pytest_tfcompat.analysis.interpret.values import Dtype, Function, Literal, Parameter, Value, possible, presumed
 
 TENSOR, SYMBOLIC = "tf.Tensor()", "tf.keras.Input()"
 
@@ -31,7 +31,7 @@ def dtype_of_result(path: str, arguments: Arguments) -> Dtype | None:
         return None
     stated = arguments.keywords.get("dtype")
     for given in (stated,) if stated else arguments.positional[-2:] if word in _TAKE_A_DTYPE else ():
-        text = given.value if type(given) is Literal else given
+        text = given.value if type(given) is Literal else presumed(given)
         if type(text) is str and (found := _DTYPE.fullmatch(text)):
             return Dtype(found[1])
     if stated:
