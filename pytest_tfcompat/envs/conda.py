@@ -12,7 +12,9 @@ from pytest_tfcompat.envs.installer import installer_in
 
 
 def interpreter(version: str, progress: Progress) -> Blueprint:
-    return packages(f"python-{version}", f"Python {version}", [f"python =={version} *cpython"], 250 * 10**6, progress)
+    minor = int(version.split(".")[1])
+    build = "*cpython" if minor < 13 else f"*_cp3{minor}"  # Neither PyPy, nor a build without the GIL.
+    return packages(f"python-{version}", f"Python {version}", [f"python =={version} {build}"], 250 * 10**6, progress)
 
 
 def python_in(prefix: Path) -> Path:
