@@ -134,11 +134,18 @@ def test_saved_models(page, atlas):
     expect(page.locator("#models output")).to_contain_text("Saved by 1.15, loaded by 2.22: ValueError: </script><img")
 
 
-def test_keyboard(page, atlas):
+def test_the_keyboard_keeps_its_place_when_the_survey_arrives(page, atlas):
+    held = []
+    page.route("**/survey.js", lambda route: held.append(route))
     page.goto(atlas)
     page.keyboard.press("/")
-    page.keyboard.type("optim")
-    for key in ("ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
+    with page.expect_request("**/survey.js"):
+        page.keyboard.type("optim")
+    for key in ("ArrowDown", "ArrowDown"):
+        page.keyboard.press(key)
+    held[0].continue_()
+    page.wait_for_function("() => window.atlasSurvey")
+    for key in ("ArrowUp", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".row[open] .title")).to_have_text("Title of rate")
     expect(page.locator(".row[open] mark")).to_have_text(["1.0", "0.5"])

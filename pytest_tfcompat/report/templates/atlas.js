@@ -13,8 +13,11 @@ function loadSurvey() {
     if (window.atlasSurvey) receiveSurvey(window.atlasSurvey);
     else surveyProblem = "The survey could not be loaded. Keep survey.js beside this page.";
     const view = readView();
+    // The rows are drawn again, and the keyboard may have moved into them meanwhile.
+    const focused = document.activeElement?.closest(".row")?.dataset.id;
     if (view.source === "survey" || view.q) navigate();
     else drawControls(view, search(view));
+    if (focused && document.activeElement.closest(".row")?.dataset.id !== focused) document.querySelector(`.row[data-id="${CSS.escape(focused)}"] > summary`)?.focus();
   };
   document.head.append(script);
 }
@@ -169,6 +172,7 @@ function pickRelease(from, to, pressed) {
 
 function drawFoldedRow(row, pair, source, isOpen, pairName) {
   const element = drawRow(row, pair);
+  element.dataset.id = row.id;
   const link = addressOf(source === "models" ? { q: row.id, case: row.id } : { source, case: row.id });
   const fill = () => element.childElementCount > 1 || element.append(drawDetail(row, pair, link, pairName));
   element.firstElementChild.addEventListener("click", () => {
