@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -25,6 +26,14 @@ CACHE = str(Cache.from_environment().root)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def signals_as_in_a_terminal():
+    """A background job ignores SIGINT, and one under nohup SIGHUP. What the tests start would inherit that."""
+    for number, handler in ((signal.SIGINT, signal.default_int_handler), (signal.SIGHUP, signal.SIG_DFL)):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, handler)
 
 
 @pytest.fixture(scope="session")

@@ -79,7 +79,7 @@ def run_child(
         try:
             output, errors = child.communicate()
         except BaseException:
-            if sys.platform != "win32":
+            if sys.platform != "win32" and child.returncode is None:  # Once reaped, its number is not ours.
                 with suppress(OSError):
                     os.killpg(child.pid, signal.SIGKILL)
             child.kill()

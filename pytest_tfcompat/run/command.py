@@ -1,4 +1,4 @@
-"""One command of the user's, from start to certain end: its input, its time limit, and the last of its output."""
+"""One command of the user's, from start to certain end: its input, its limits, and the last of its output."""
 
 import os
 import subprocess
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from pytest_tfcompat.run import processes
+from pytest_tfcompat.run import memory, processes
 
 _KEPT_BYTES = 8192
 _CHUNK = 65536
@@ -23,6 +23,7 @@ class Exit:
     status: int
     output: str
     limit: float | None = None
+    out_of_memory: bool = False
 
 
 class SharedInput:
@@ -60,28 +61,19 @@ def run_command(
     echo: bool,
 ) -> Exit:
     """`words` come from `Workspace.confine`. `broken_limit` is asked four times a second, and ends it with a number."""
-    pipe = subprocess.PIPE
-    process = processes.start(words, cwd=folder, env=variables, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT)
-    output, limit = bytearray(), None
+    pipe, most = subprocess.PIPE, memory.limit()
+    process = processes.Started(words, cwd=folder, env=variables, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT)
+    output, limit, out_of_memory = bytearray(), None, False
     reader = threading.Thread(target=_keep_the_end, args=(process.stdout, output, echo), daemon=True)
     try:
         reader.start()
         threading.Thread(target=stdin.feed, args=(process.stdin,), daemon=True).start()
-        while not _ends_within(process, 0.25) and (limit := broken_limit()) is None:
-            pass
+        while limit is None and not out_of_memory and not process.ends_within(0.25):
+            limit, out_of_memory = broken_limit(), memory.exceeds(processes.tree_of(process.handle), most)
     finally:
-        if sys.platform == "linux":  # The keeper finds even the processes that have left their parents.
-            process.terminate()
-            _ends_within(process, 5)
-        processes.stop(process)
+        status = process.stop(grace=5)
     reader.join(2)
-    return Exit(process.returncode, output.decode("utf-8", "replace"), limit)
-
-
-def _ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(seconds)
-    return process.returncode is not None
+    return Exit(status, output.decode("utf-8", "replace"), limit, out_of_memory)
 
 
 def _keep_the_end(pipe: IO[bytes], output: bytearray, echo: bool) -> None:

@@ -8,7 +8,7 @@ import shutil
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,6 +23,7 @@ MAX_COPIED_FILES = 50_000
 LEFT_OUT = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 _TOOLS = {".git", ".hg", ".tox", ".nox", "node_modules"}
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+_DOWNLOADS = (".gz", ".tgz", ".tar", ".bz2", ".xz", ".zip", ".npz", ".h5", "_archive")
 _LANDLOCK_WITH_TRUNCATE = 3  # Linux 6.2
 
 
@@ -32,13 +33,12 @@ class ProjectChanged(CouldNotRun):
 
 class Copy(Workspace):
     def __init__(self, folder: Path, scratch: Path) -> None:
-        super().__init__(folder, scratch)
         self._copies: dict[Path, Path] = {}
-        self._linked: list[str] = []
+        super().__init__(folder, scratch)
         self._plan_ancestors()
-        self._plan_project(folder)
-        if self._linked:
-            self.notes.append(f"Too large to copy, so linked: {first_few(self._linked, 3)}.")
+        if too_large := self._plan_copy(self.project, self.inside(self.project), folder):
+            names = [str(path.relative_to(self.project)) for path in too_large]
+            self.notes.append(f"Too large to copy, so linked: {first_few(names, 3)}.")
 
     def inside(self, path: Path) -> Path:
         return self.private / "root" / path.relative_to(path.anchor)
@@ -57,40 +57,44 @@ class Copy(Workspace):
                 if entry not in (child, self.scratch):
                     self._links[self.inside(entry)] = entry
 
-    def _plan_project(self, working: Path) -> None:
-        """Shallow folders first, and then small files first, so that code is copied and data is what gets linked."""
-        waiting = deque([self.project])
+    def _plan_keras_cache(self, theirs: Path, ours: Path) -> None:
+        """`get_file` unpacks a cached archive again over what it unpacked before, so that has to be ours."""
+        self._plan_copy(theirs, ours, is_only_read=lambda file: file.parent == theirs and _is_download(file))
+
+    def _plan_copy(
+        self, top: Path, copy: Path, working: Path | None = None, is_only_read: Callable[[Path], bool] = lambda _: False
+    ) -> list[Path]:
+        """Returns what is too large, and so is linked. Shallow folders and small files come first, as code is both."""
+        needed = {top, *((working, *working.parents) if working else ())}
+        waiting, too_large = deque([top]), []
         files: list[tuple[int, Path]] = []
         while waiting:
             folder = waiting.popleft()
             listed = entries(folder)
-            on_the_way = folder == working or folder in working.parents
-            if len(files) + len(listed) > MAX_COPIED_FILES and not on_the_way:
-                self._share(folder)
+            if len(files) + len(listed) > MAX_COPIED_FILES and folder not in needed:
+                too_large.append(folder)
                 continue
-            self._folders.add(self.inside(folder))
+            self._folders.add(ours := copy / folder.relative_to(top))
             for entry in listed:
                 if entry.name in LEFT_OUT or entry == self.scratch:
                     continue
-                if entry.is_symlink():
-                    self._links[self.inside(entry)] = Path(self.redirect(os.readlink(entry)))
-                elif entry.is_file():
+                if entry.is_symlink():  # Only the project's copy has what a relative link may lead to beside it.
+                    self._links[ours / entry.name] = Path(self.redirect(os.readlink(entry))) if working else entry
+                elif entry.is_file() and not is_only_read(entry):
                     files.append((entry.stat().st_size, entry))
-                elif entry.is_dir() and (entry in (working, *working.parents) or not is_tooling(entry)):
+                elif entry.is_dir() and (entry in needed or not is_tooling(entry)):
                     waiting.append(entry)
                 else:
-                    self._links[self.inside(entry)] = entry
+                    self._links[ours / entry.name] = entry
         room = min(MAX_COPIED_BYTES, shutil.disk_usage(self.scratch).free // 4)
         for size, file in sorted(files):
             room -= size
             if room < 0:
-                self._share(file)
+                too_large.append(file)
             else:
-                self._copies[self.inside(file)] = file
-
-    def _share(self, path: Path) -> None:
-        self._links[self.inside(path)] = path
-        self._linked.append(str(path.relative_to(self.project)))
+                self._copies[copy / file.relative_to(top)] = file
+        self._links |= {copy / path.relative_to(top): path for path in too_large}
+        return too_large
 
 
 class Landlocked(Copy):
@@ -102,6 +106,15 @@ class Landlocked(Copy):
             f"Each run had a fresh copy of {self.project}. Writes outside the copy, by an absolute path or through a "
             "link, were refused with `Permission denied`."
         )
+
+    @property
+    def refusals(self) -> Mapping[str, str]:
+        why = (
+            "The sandbox refuses writes outside its copy of the project, $HOME and $TMPDIR, also through a link. "
+            "Have the command write there."
+        )
+        of_sqlite = "unable to open database file", "attempt to write a readonly database"
+        return dict.fromkeys(("Permission denied", "Invalid cross-device link", *of_sqlite), why)
 
     @staticmethod
     def is_possible(folder: Path) -> bool:
@@ -126,7 +139,7 @@ class Unguarded(Copy):
 
     WARNING = (
         "Your command is not isolated. It runs in a copy of the project, but what it changes by an absolute "
-        "path or through a link is really changed, and again on each run."
+        "path, through a link or in your home folder is really changed, and again on each run."
     )
 
     def __init__(self, folder: Path, scratch: Path) -> None:
@@ -184,3 +197,8 @@ class Unguarded(Copy):
 
 def is_tooling(folder: Path) -> bool:
     return folder.name in _TOOLS or any(os.path.exists(folder / mark) for mark in _MARKS_OF_AN_ENVIRONMENT)
+
+
+def _is_download(file: Path) -> bool:
+    """Whether it is an archive or a file of weights, which Keras fetches whole and then only reads."""
+    return file.name.endswith(_DOWNLOADS)

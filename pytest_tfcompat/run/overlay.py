@@ -9,21 +9,37 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import psutil
 
 from pytest_tfcompat.envs.environment import Environment
+from pytest_tfcompat.run.processes import Started
 from pytest_tfcompat.run.workspace import KEEPER, Workspace, entries
 
 # Devices and sockets do not work through an overlay, and both work on a read-only mount.
 _NOT_COVERED = {Path("/proc"), Path("/sys"), Path("/dev"), Path("/run")}
 _SHARED_MEMORY = Path("/dev/shm")
+_PROBE_SECONDS = 120  # A mount whose server is gone can hang.
 
 
 class Overlay(Workspace):
     _is_root = False
+
+    @property
+    def refusals(self) -> Mapping[str, str]:
+        elsewhere = "Have the command write inside the project, $HOME or $TMPDIR."
+        known = {
+            "Read-only file system": f"The sandbox could not lay an overlay over that folder. {elsewhere}",
+            "Too many levels of symbolic links": "The sandbox cannot automount a folder. List it first, to mount it.",
+            "Invalid cross-device link": (
+                "An overlay cannot rename between mounts, or rename a folder that was there before the run without "
+                "root. Use shutil.move, or set TFCOMPAT_SANDBOX=landlock."
+            ),
+        }
+        of_others = f"Without root, the sandbox refuses writes in folders of other owners and groups. {elsewhere}"
+        return known | ({} if self._is_root else dict.fromkeys(("Permission denied", "Value too large for"), of_others))
 
     def is_possible(self) -> bool:
         """Tries whether the project can be written to in one."""
@@ -32,11 +48,19 @@ class Overlay(Workspace):
         self.reset()
         for as_root in self._ways():
             self._is_root = as_root
-            probe = self.confine(["/bin/sh", "-c", f"test -w {shlex.quote(str(self.project))} -a -w ."])
-            if not subprocess.run(probe, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True).returncode:
+            if self._succeeds(["/bin/sh", "-c", f"test -w {_quoted(self.project)} -a -w ."]):
                 self.notes = ["Each run had its own view of the file system. What it wrote there was discarded."]
                 return True
         return False
+
+    def _succeeds(self, words: list[str]) -> bool:
+        nothing = subprocess.DEVNULL
+        probe = Started(self.confine(words), cwd=self.folder, stdin=nothing, stdout=nothing, stderr=nothing)
+        try:
+            probe.ends_within(_PROBE_SECONDS)
+        finally:
+            status = probe.stop(grace=5)
+        return status == 0
 
     def _ways(self) -> list[bool]:
         """As root; and in a user namespace, where only the user's own files can be copied on writing."""

@@ -7,6 +7,8 @@ import subprocess
 import threading
 from pathlib import Path
 
+import psutil
+
 from pytest_tfcompat.errors import CouldNotRun
 from pytest_tfcompat.run import processes
 
@@ -18,7 +20,7 @@ class Child:
     """One job's process. If it `ended` with no `status`, its parent died first."""
 
     def __init__(self) -> None:
-        self.pid: int | None = None
+        self.process: psutil.Process | None = None
         self.status: int | None = None
         self.ended = threading.Event()
 
@@ -34,7 +36,7 @@ class Parent:
         self.imported = False
         self.alive = True
         with log.open("wb") as errors:
-            self._process = processes.start(
+            self._process = processes.Started(
                 command, env=variables, cwd=log.parent, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors
             )
         self._listener = threading.Thread(target=self._listen, daemon=True)
@@ -43,12 +45,12 @@ class Parent:
     def start(self, folder: Path) -> Child:
         """Start the job in `folder`, once TensorFlow is imported."""
         if not self._answered.wait(IMPORT_TIMEOUT):
-            processes.kill_tree(self._process.pid)
+            self._process.stop()
             raise CouldNotRun(f"{self._python} did not import TensorFlow in {IMPORT_TIMEOUT} s. Try it by hand.")
         if not self.imported:
             last_words = "".join(last_output(self._log).strip().splitlines()[-1:])
             raise CouldNotRun(
-                f"{self._python} cannot import TensorFlow ({processes.describe_exit(self._process.wait())}): "
+                f"{self._python} cannot import TensorFlow ({processes.describe_exit(self._process.stop())}): "
                 f"{last_words} Repair that environment; if it is one of ours, `tfcompat env prune` removes it."
             )
         child = Child()
@@ -69,7 +71,7 @@ class Parent:
         if self.imported:
             self._listener.join(5)  # It kills its children and their orphans, which we could not find.
         if self.alive:
-            processes.kill_tree(self._process.pid)
+            self._process.stop()
         self._listener.join(5)
 
     def _listen(self) -> None:
@@ -81,16 +83,15 @@ class Parent:
                     self._answered.set()
                 elif line.startswith(b'{"job"'):
                     self._note(json.loads(line))
-        with contextlib.suppress(subprocess.TimeoutExpired):  # Let it report its own exit status.
-            self._process.wait(2)
-        processes.stop(self._process)
+        self._process.ends_within(2)  # Let it report its own exit status.
+        status = self._process.stop()
         with self._lock:
             self.alive = False
             for child in self._children.values():
                 if not self._fork:
-                    child.status = self._process.returncode
-                elif child.pid is not None:
-                    processes.kill_tree(child.pid)
+                    child.status = status
+                else:
+                    processes.kill_tree(child.process)
                 child.ended.set()
         self._answered.set()
 
@@ -98,7 +99,7 @@ class Parent:
         with self._lock:
             folder = str(message["job"])
             if isinstance(pid := message.get("pid"), int):
-                self._children[folder].pid = pid
+                self._children[folder].process = processes.find(pid)
             elif isinstance(status := message.get("status"), int):
                 child = self._children.pop(folder)
                 child.status = status

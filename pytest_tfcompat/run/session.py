@@ -15,15 +15,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-import psutil
 
-from pytest_tfcompat.envs.cache import parse_size
 from pytest_tfcompat.envs.provision import Environment
 from pytest_tfcompat.errors import CouldNotRun, TfcompatError
 from pytest_tfcompat.model.comparison import same_result
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.setup import Setup
-from pytest_tfcompat.run import processes
+from pytest_tfcompat.run import memory, processes
 from pytest_tfcompat.run.parent import BOOTSTRAP, Child, Parent, last_output
 from pytest_tfcompat.run.workspace import Workspace
 from pytest_tfcompat.wording.values import describe
@@ -65,7 +63,7 @@ class Session:
         # macOS has fork, but its system libraries do not survive one.
         self._fork = isolation == "fork" or (isolation == "auto" and sys.platform == "linux")
         self._has_contrib = environment.id.version.major < 2
-        self._memory_limit = _memory_limit()
+        self._memory_limit = memory.limit()
         self._pool = ThreadPoolExecutor(min(processes.usable_cores(), _most_jobs(environment.id)))
         self._parents: dict[tuple[int, bool] | int, Parent] = {}
         self._lock = threading.Lock()
@@ -202,14 +200,14 @@ class Session:
         deadline = time.monotonic() + timeout
         verdict = None
         while not child.ended.wait(0.1):
-            if child.pid is None:
+            if child.process is None:
                 continue
             if time.monotonic() > deadline:
                 verdict = verdict or Observation("timeout", message=f"no result after {timeout:g} s")
-            elif processes.resident_bytes(child.pid) > self._memory_limit:
-                verdict = verdict or Observation("crash", message="it took more memory than TFCOMPAT_MEMORY_LIMIT")
+            elif memory.exceeds([child.process], self._memory_limit):
+                verdict = verdict or memory.EXCEEDED
             if verdict:
-                processes.kill_tree(child.pid)
+                processes.kill_tree(child.process)
             with contextlib.suppress(OSError):
                 if (folder / "output").stat().st_size > MAX_OUTPUT_BYTES:
                     os.truncate(folder / "output", 0)
@@ -239,10 +237,3 @@ def _most_jobs(env: Setup) -> int:
     if env.device == "cpu":
         return 8
     return 2 if env.version.release >= (1, 13) else 1  # Before, a session takes the card's whole memory.
-
-
-def _memory_limit() -> float:
-    """TFCOMPAT_MEMORY_LIMIT, or half of the machine's memory."""
-    if text := os.environ.get("TFCOMPAT_MEMORY_LIMIT"):
-        return parse_size(text, "TFCOMPAT_MEMORY_LIMIT")
-    return psutil.virtual_memory().total / 2

@@ -1,18 +1,22 @@
 """Where a user's code runs: its project, a home folder and a temporary one, all as new for each run."""
 
+import errno
 import os
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pytest_tfcompat import files, worker
 from pytest_tfcompat.envs.environment import Environment
 from pytest_tfcompat.errors import CouldNotRun
+from pytest_tfcompat.model.observation import Observation
+from pytest_tfcompat.run import memory
 
 MAX_LINKS_BESIDE = 2_000
 
 KEEPER = [sys.executable, "-I", "-S", str(Path(worker.__file__).with_name("bootstrap.py")), "keep"]
+_NO_RIGHT_TO_LINK = 1314  # Windows's ERROR_PRIVILEGE_NOT_HELD
 _MARKS_OF_A_PROJECT = (".git", "pyproject.toml", "setup.py", "setup.cfg", "tfcompat.toml")
 
 
@@ -42,6 +46,17 @@ class Workspace(ABC):
     def confine(self, words: Sequence[str], env: Environment | None = None) -> list[str]:
         """A command that runs `words` in here, and ends all that they start. `env` may store its bytecode."""
 
+    @property
+    def refusals(self) -> Mapping[str, str]:
+        """The system's words for each error that this workspace can cause, with its reason and the next step."""
+        return {}
+
+    def obstacle(self, failure: Observation) -> str:
+        """Why `failure` may be our doing, and so says nothing about a release. Empty if it cannot be."""
+        if failure == memory.EXCEEDED:
+            return f"Set {memory.VARIABLE} higher, as in 16GB. By default it is half of the machine's memory."
+        return next((why for words, why in self.refusals.items() if words in failure.message), "")
+
     def inside(self, path: Path) -> Path:
         """Where a run finds what the user has at `path`."""
         return path
@@ -59,9 +74,14 @@ class Workspace(ABC):
             self._sweep(self.private)
             self._fill()
         except OSError as error:
+            if getattr(error, "winerror", None) == _NO_RIGHT_TO_LINK:
+                advice = "That takes symbolic links: turn on Windows's Developer Mode, or use WSL."
+            elif error.errno in (errno.ENOSPC, errno.EDQUOT):
+                advice = "Free some space, or set TMPDIR to another folder."
+            else:
+                advice = "Check its permissions, or set TMPDIR to a folder that allows symbolic links."
             raise CouldNotRun(
-                f"Cannot prepare {self.project} in {self.scratch}: {error.strerror} ({error.filename}). "
-                "Free some space, or set TMPDIR to another folder."
+                f"Cannot prepare {self.project} in {self.scratch}: {error.strerror} ({error.filename}). {advice}"
             ) from None
 
     def check(self) -> None:  # noqa: B027 (only a workspace that is not isolated has anything to check)
@@ -99,14 +119,18 @@ class Workspace(ABC):
             if entry.name != ".keras":
                 self._links[self.home / entry.name] = self.inside(entry) if leads_to_project else entry
         keras = Path(os.environ.get("KERAS_HOME") or Path.home() / ".keras")
-        caches = {
-            ".cache": Path.home() / ".cache",
-            **{f".keras/{name}": keras / name for name in ("datasets", "models")},
-        }
-        for name, theirs in caches.items():
-            ours = self._links[self.home / name] = self.downloads / theirs.name
-            self._folders.add(ours)
-            self._links |= {ours / entry.name: entry for entry in entries(theirs)[:MAX_LINKS_BESIDE]}
+        self._links[self.home / ".cache"] = self.downloads / ".cache"
+        self._link_entries(Path.home() / ".cache", self.downloads / ".cache")
+        for name in ("datasets", "models"):
+            self._links[self.home / ".keras" / name] = self.downloads / name
+            self._plan_keras_cache(keras / name, self.downloads / name)
+
+    def _plan_keras_cache(self, theirs: Path, ours: Path) -> None:
+        self._link_entries(theirs, ours)
+
+    def _link_entries(self, theirs: Path, ours: Path) -> None:
+        self._folders.add(ours)
+        self._links |= {ours / entry.name: entry for entry in entries(theirs)[:MAX_LINKS_BESIDE]}
 
     def _writable(self, env: Environment | None) -> list[Path]:
         cached = (site for site in (env.site if env else ()) if site.is_relative_to(files.cache_folder()))

@@ -21,6 +21,7 @@ def main(arguments: List[str]) -> None:
         _allow_writes_only_in(arguments[1:split])
     orphans.adopt()
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # In a background job, the command would ignore it.
     try:
         command = subprocess.Popen(arguments[split + 1 :])
         while command.returncode is None and os.getppid() == host:
@@ -29,9 +30,12 @@ def main(arguments: List[str]) -> None:
     except OSError as error:
         sys.exit("Cannot start {}: {}".format(arguments[split + 1], error.strerror))
     finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         orphans.kill_all()
     if command.returncode is None:  # The host is gone, and only on Linux has everything been killed by now.
-        os.killpg(0, signal.SIGKILL)
+        with contextlib.suppress(OSError):
+            os.killpg(os.getpid(), signal.SIGKILL)  # Only a group that we lead, never our caller's.
+        sys.exit(1)
     if command.returncode < 0:  # End as it did.
         with contextlib.suppress(OSError):
             signal.signal(-command.returncode, signal.SIG_DFL)

@@ -14,7 +14,7 @@ import select
 import signal
 import sys
 import threading
-from typing import Any, Dict, Iterator, List, NoReturn, Optional
+from typing import Any, Dict, Iterator, List, NoReturn, Optional, Tuple
 
 from . import child, orphans
 
@@ -114,11 +114,22 @@ def _fork(folder: str, tf: Any, close: List[int]) -> int:
 
 def _reap(running: Dict[int, str]) -> Iterator[Dict[str, Any]]:
     with contextlib.suppress(ChildProcessError):
-        for pid, status in iter(lambda: os.waitpid(-1, os.WNOHANG), (0, 0)):
+        for pid, status in iter(lambda: _reap_one(running), (0, 0)):
             if pid in running:
-                _kill_group(pid)
                 code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
                 yield {"job": running.pop(pid), "status": code}
+
+
+def _reap_one(running: Dict[int, str]) -> Tuple[int, int]:
+    """A job's group is killed first, while its number is still ours. Python on macOS cannot look without reaping."""
+    if not hasattr(os, "waitid"):
+        return os.waitpid(-1, os.WNOHANG)
+    ended = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    if ended is None:
+        return 0, 0
+    if ended.si_pid in running:
+        _kill_group(ended.si_pid)
+    return os.waitpid(ended.si_pid, 0)
 
 
 def _kill_group(pid: int) -> None:

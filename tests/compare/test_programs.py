@@ -139,7 +139,6 @@ def test_ending_a_run_leaves_no_process_even_in_another_session(folder, tmp_path
         [sys.executable, "-m", "pytest_tfcompat", "compare", folder.old, folder.new, *options, "--", "train.py"],
         env=os.environ | {"TMPDIR": str(scratch)},
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job inherits it ignored.
     ) as host:
         pids = next(line for line in host.stderr if line.startswith(b"pids")).split()[1:]
         assert [is_running(pid) for pid in pids] == [True] * 3

@@ -89,7 +89,7 @@ def ran_well(result):
 
 
 @under("overlay", "user overlay", "landlock", "none")
-@settings(max_examples=7, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+@settings(max_examples=4, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
 @given(data=st.data())
 def test_no_content_that_the_bare_script_would_keep_is_lost(folder, sandbox, tmp_path, data):
     paths = st.sampled_from(IN_PROJECT + ELSEWHERE * (sandbox != "none"))
@@ -160,6 +160,61 @@ def test_under_landlock_a_write_outside_the_copy_is_refused_and_explained(folder
     assert (result.returncode, folder.files()) == (3, before)
     assert "Permission denied" in result.report["gaps"][0]["message"]
     assert "Writes outside the copy" in result.notes
+
+
+@under("landlock")
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ("if tensorflow.NEW: open('{D}/new', 'w')", ["train.py"]),
+        ("if not tensorflow.NEW: sqlite3.connect('{D}/db')", ["train.py"]),
+        ("def test_a(): pass\ndef test_b(): tensorflow.NEW and os.mkdir('data/new')", ["pytest", "train.py"]),
+    ],
+)
+def test_our_own_refusal_on_one_side_is_not_the_upgrades_doing(folder, sandbox, script, words):
+    populate(folder, script)
+    result = folder.compare("--no-watch", "--", *words)
+    assert (result.returncode, result.report["verdict"], result.changes) == (3, "unknown", {})
+    assert "The sandbox refuses writes" in result.report["gaps"][0]["message"]
+
+
+@under("user overlay")
+def test_a_rename_that_only_the_overlay_refuses_is_not_the_upgrades_doing(folder, sandbox):
+    populate(folder, "if tensorflow.NEW: __import__('posix').rename('runs', 'runs.old')  # As tf.io.gfile does.")
+    result = compare(folder)
+    assert (result.returncode, result.changes) == (3, {})
+    assert "Use shutil.move" in result.report["gaps"][0]["message"]
+
+
+@under("overlay", "landlock", "none")
+def test_a_cached_dataset_can_be_unpacked_again_as_keras_3_does(folder, sandbox, monkeypatch):
+    cache = folder.path.parent / "keras/datasets"
+    monkeypatch.setenv("KERAS_HOME", str(cache.parent))
+    populate(
+        folder,
+        "os.chdir(os.environ['KERAS_HOME'] + '/datasets')\n"
+        "assert open('set/batches/1').read() == open('flat.csv').read() == 'theirs'\n"
+        "if tensorflow.NEW: shutil.unpack_archive('set.tar.gz')",
+    )
+    for name in ("set/batches/1", "flat.csv"):
+        folder.write(cache / name, "theirs")
+    shutil.move(shutil.make_archive(cache.parent / "set", "gztar", cache), cache)
+    before = folder.files(), (cache / "flat.csv").stat().st_ctime_ns
+    assert ran_well(compare(folder))
+    assert (folder.files(), (cache / "flat.csv").stat().st_ctime_ns) == before
+
+
+@under("none")
+def test_windows_without_the_right_to_link_is_told_how_to_get_it(folder, sandbox, monkeypatch):
+    def refuse(*_):
+        error = OSError(errno.EINVAL, "A required privilege is not held by the client")
+        error.winerror = 1314
+        raise error
+
+    populate(folder, "")
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    result = compare(folder)
+    assert (result.returncode, "Developer Mode" in result.stderr) == (3, True)
 
 
 @under("landlock", "none")

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -181,11 +182,12 @@ def test_a_conftest_that_fails_is_a_failure_and_a_refusal_is_not_run(suite):
     assert (result.ret, requirements(result.report)) == (1, [])
 
 
-def test_a_cancelled_run_tears_down_and_reports(suite, eventually):
-    suite.write("tests/test_a.py", "import time\ndef test_waits(log): time.sleep(60)")
+def test_a_cancelled_run_tears_down_and_reports_even_as_a_background_job(suite, eventually):
+    suite.write("tests/test_a.py", "import time\ndef test_waits(log): open('waiting', 'w').close(); time.sleep(60)")
     words = [sys.executable, "-m", "pytest", *suite.switches, "--tf=old", "--tfcompat-report=out.json"]
-    with subprocess.Popen(words, cwd=suite.path, stdout=subprocess.DEVNULL) as run:
-        eventually(lambda: (suite.path / "log").exists() and (suite.path / "log").read_text())
+    ignoring = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    with subprocess.Popen(words, cwd=suite.path, stdout=subprocess.DEVNULL, preexec_fn=ignoring) as run:
+        eventually((suite.path / "waiting").exists)
         run.send_signal(signal.SIGTERM)
     assert (run.returncode, (suite.path / "log").read_text()) == (2, "up 2.15.1\ndown 2.15.1\n")
     assert json.loads((suite.path / "out.json").read_text())["summary"]["not-run"] == 1

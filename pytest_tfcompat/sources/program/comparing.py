@@ -119,7 +119,16 @@ class Comparison:
         for side, seen in unstable:
             self._gap(subject, side, seen)
         if not unstable and (flip := flips.flip(subject, pairs[0][0], pairs[1][0], topic)):
-            self._outcome.findings.append(flip)
+            seen_on = [(side, once.observation) for side, (once, _) in enumerate(pairs)]
+            ours = [(side, describe(seen) + why) for side, seen in seen_on if (why := self._obstacle(side, seen))]
+            for side, why in ours:
+                self._gap(subject, side, why)
+            if not ours:
+                self._outcome.findings.append(flip)
+
+    def _obstacle(self, side: int, failure: Observation) -> str:
+        """A sentence to add, if the sandbox or a limit of ours may have caused `failure`."""
+        return f". {why}" if (why := self._programs[side].workspace.obstacle(failure)) else ""
 
     def _whole(self, first: Round, mode: Mode) -> None:
         name = str(self._command)
@@ -141,7 +150,8 @@ class Comparison:
             if not any(run.succeeded for run in plain):
                 for side, run in enumerate(plain):
                     why = f"It fails on both sides. Here: {describe(run.program.observation)}"
-                    self._gap(name, side, why + _hint(run.program.observation))
+                    hint = self._obstacle(side, run.program.observation) or _hint(run.program.observation)
+                    self._gap(name, side, why + hint)
         elif mode.watch_program:
             self._watch_program(first, mode)
 

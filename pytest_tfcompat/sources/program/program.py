@@ -15,6 +15,7 @@ from pytest_tfcompat.envs.cache import Progress
 from pytest_tfcompat.envs.environment import Environment
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.run.command import Exit, SharedInput, run_command
+from pytest_tfcompat.run.memory import EXCEEDED
 from pytest_tfcompat.run.overlay import Overlay
 from pytest_tfcompat.run.processes import describe_exit
 from pytest_tfcompat.run.workspace import Workspace
@@ -199,13 +200,15 @@ def _lasting(path: Path, workspace: Workspace) -> Path | None:
 
 
 def _cut_short(ended: Exit) -> Observation:
+    if ended.out_of_memory:
+        return EXCEEDED
     if ended.limit is not None:
         return Observation("timeout", message=f"ran for more than {ended.limit:g} s")
     return Observation("crash", message=describe_exit(ended.status))
 
 
 def _how_it_ended(ended: Exit, workspace: Workspace) -> Ended:
-    if ended.limit is not None or ended.status < 0:
+    if ended.limit is not None or ended.out_of_memory or ended.status < 0:
         return Ended(observation=_cut_short(ended))
     if ended.status == 0:
         return FINISHED

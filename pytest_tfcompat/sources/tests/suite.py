@@ -1,6 +1,5 @@
 """The user's pytest in one setup. It collects once, and then runs one test at a time, as it is asked."""
 
-import os
 import queue
 import signal
 import subprocess
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 import msgspec
+import psutil
 
 from pytest_tfcompat.errors import CouldNotRun
 from pytest_tfcompat.model.observation import Observation
@@ -26,6 +26,7 @@ from pytest_tfcompat.sources.tests.events import Collected, Event, Missing, Test
 
 EVERYTHING = "."  # the id of the group that holds every test
 TEAR_DOWN_SECONDS = 60
+CANCELLED_SECONDS = 5  # A CI runner kills a job some ten seconds after cancelling it, and the report must be written.
 
 
 def root_of(folder: Path) -> Path:
@@ -157,16 +158,17 @@ class _Pytest:
         self.log = log
         self._events: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
-        self._pid, self._is_busy = 0, True
+        self._pytest: psutil.Process | None = None  # `_process` is its keeper.
+        self._is_busy = True
         with log.open("wb") as output:
             pipe = subprocess.PIPE
-            self._process = processes.start(words, cwd=folder, env=variables, stdin=pipe, stdout=pipe, stderr=output)
+            self._process = processes.Started(words, cwd=folder, env=variables, stdin=pipe, stdout=pipe, stderr=output)
         threading.Thread(target=self._read, args=(self._process.stdout,), daemon=True).start()
 
     @property
     def has_refused(self) -> bool:
         """Whether it ended with an exit status, as pytest does for bad usage, and not by a signal."""
-        return (self._process.returncode or 0) > 0
+        return self._process.ends_within(0) and self._process.stop() > 0
 
     def ask(self, test: str, following: str | None) -> None:
         assert self._process.stdin
@@ -182,10 +184,11 @@ class _Pytest:
         except queue.Empty:
             return Observation("timeout", message=f"ran for more than {timeout:g} s")
         if not line.endswith(b"\n"):
-            return Observation("crash", message=processes.describe_exit(self._process.wait()))
+            self._process.ends_within(TEAR_DOWN_SECONDS)  # Let it report its own exit status.
+            return Observation("crash", message=processes.describe_exit(self._process.stop()))
         event = self._decoder.decode(line)
         if isinstance(event, Collected):
-            self._pid = event.pid
+            self._pytest = processes.find(event.pid)
         if isinstance(event, Collected | Missing) or (isinstance(event, Ended) and not event.group):
             self._is_busy = False
         return event
@@ -196,20 +199,16 @@ class _Pytest:
         try:
             with suppress(OSError):
                 self._process.stdin.close()
-            if self._pid and self._process.poll() is None:
-                with suppress(OSError, subprocess.TimeoutExpired):
-                    if self._is_busy:
-                        os.kill(self._pid, signal.SIGINT)
-                    self._process.wait(3 if self._is_busy else TEAR_DOWN_SECONDS)
+            if self._pytest:
+                if self._is_busy:
+                    processes.send(self._pytest, signal.SIGINT)
+                self._process.ends_within(CANCELLED_SECONDS if self._is_busy else TEAR_DOWN_SECONDS)
         finally:
             self.kill()
 
     def kill(self) -> None:
         assert self._process.stdin
-        self._process.terminate()  # The keeper finds even the processes that have left their parents.
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(5)
-        processes.stop(self._process)
+        self._process.stop(grace=5)
         with suppress(OSError):
             self._process.stdin.close()
 
