@@ -126,7 +126,8 @@ def _removed_name(finding: Finding) -> str:
 def ranked_changes(groups: list[list[Finding]]) -> list[Change]:
     """A change for each group, with each subject's lines together.
 
-    Subjects are ordered by confidence and kind; then cases come before the survey, and mere renames last.
+    Lines that a run did not reach come after all others. Subjects are ordered by confidence and kind; then cases come
+    before the survey, and mere renames last.
     """
     groups = sorted(groups, key=lambda g: (g[0].level, g[0].site.origin.file, g[0].site.origin.cell, g[0].site.line))
     counts = Counter(first.change.subject.id for first, *_ in groups)
@@ -136,7 +137,7 @@ def ranked_changes(groups: list[list[Finding]]) -> list[Change]:
         is_surveyed = isinstance(first.found_by, ApiChange)
         is_renamed = is_surveyed and bool(subject.fixes)
         ranks.setdefault(subject.id, (first.level, kind, is_surveyed, is_renamed, -counts[subject.id], subject.id))
-    return sorted(map(_as_change, groups), key=lambda change: ranks[change.subject.id])
+    return sorted(map(_as_change, groups), key=lambda change: (change.executed is False, ranks[change.subject.id]))
 
 
 def _as_change(group: list[Finding]) -> Change:
@@ -145,5 +146,12 @@ def _as_change(group: list[Finding]) -> Change:
     if matched := [finding.found_by for finding in group if isinstance(finding.found_by, Pattern)]:
         steps = (step for step in change.explanations if any(pattern in step.patterns for pattern in matched))
         subject = replace(subject, explanations=tuple(steps))
-    origin, confidence = site.origin, CONFIDENCES[group[0].level]
-    return replace(change, subject=subject, file=origin.file, cell=origin.cell, line=site.line, confidence=confidence)
+    return replace(
+        change,
+        subject=subject,
+        file=site.origin.file,
+        cell=site.origin.cell,
+        line=site.line,
+        confidence=CONFIDENCES[group[0].level],
+        executed=site.executed,
+    )

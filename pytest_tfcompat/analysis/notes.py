@@ -1,18 +1,29 @@
 """What a scan says about the things that it left out, so that a short report is not taken for a clean one."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pytest_tfcompat.analysis.discovery import SourceFiles
 from pytest_tfcompat.analysis.interpret.sites import Origin
 from pytest_tfcompat.model.change import Change, change_between
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Subject
+from pytest_tfcompat.sources.trace.facts import Facts
 from pytest_tfcompat.wording.releases import label
-from pytest_tfcompat.wording.text import first_few
+from pytest_tfcompat.wording.text import counted, first_few
 
 _FEW = 8
 
 Lines = Mapping[str, Mapping[str, set[int]]]  # by reason and file
+
+
+def on_run(facts: Facts, changes: Sequence[Change]) -> Iterator[str]:
+    reached = sum(bool(each.executed) for each in facts.files.values())
+    executed = sum(bool(change.executed) for change in changes)
+    yield (
+        f"The command ran code in {reached:,} of {counted(len(facts.files), 'file')}, and the lines of {executed:,} of "
+        f"{counted(len(changes), 'finding')}. Findings that it disproved are left out."
+    )
+    yield from facts.notes
 
 
 def on_files(files: SourceFiles) -> Iterator[str]:

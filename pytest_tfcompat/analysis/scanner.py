@@ -28,6 +28,7 @@ from pytest_tfcompat.model.report import Report, Result
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Subject
 from pytest_tfcompat.model.surface import Survey
+from pytest_tfcompat.sources.trace.facts import Facts
 
 # Each level of nesting in the source takes up to eight frames.
 _RECURSION_LIMIT = 5000
@@ -67,8 +68,9 @@ def examine(
     survey: Survey,
     least: Confidence = "medium",
     shapes: Iterable[Shape] = (),
+    facts: Facts | None = None,
 ) -> Scanned:
-    """As `scan`. The matcher can then also be asked for the sites that have any of `shapes`."""
+    """As `scan`, with the `facts` of a run. The matcher can then also be asked for the sites of any of `shapes`."""
     patterns = {case.id: _patterns_of(case) for case in cases}
     rules = [rule for case in cases for rule in rules_for(case, start, end)]
     unmeasured = list(_unmeasured(cases, start, end))
@@ -79,7 +81,7 @@ def examine(
     programs = Programs()
     symbols = Symbols(start, end, None if unsurveyed or start == end else survey)
     collector = Collector([*wanted, *asked, *shapes], symbols, programs)
-    project = Project(collector, files, programs)
+    project = Project(collector, files, programs, facts or Facts())
     with _room_to_read():
         project.read_all()
         collector.settle()
@@ -102,9 +104,12 @@ def examine(
     if start != end:
         no_survey = Observation("not-run", message="Names and arguments were not checked: it was never surveyed.")
         gaps += [Result("the API survey", str(env), no_survey) for env in unsurveyed]
+    if facts and facts.failure:
+        gaps.append(Result("your command", str(start), Observation("not-run", message=facts.failure)))
     later_starts = sorted({change.start for change in changes if change.start.version != start.version})
     remarks = [
         *([notes.on_later_starts(start)] if later_starts else []),
+        *(notes.on_run(facts, changes) if facts else ()),
         *notes.on_files(files),
         *notes.on_lines(unchecked),
         *notes.on_findings(guarded=guarded, ignored=len(lines) - len(heeded), unsure=unsure),

@@ -1,9 +1,11 @@
 """`tfcompat scan`: which lines of the user's source an upgrade affects."""
 
+import dataclasses
 import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
@@ -18,7 +20,10 @@ from pytest_tfcompat.cli.reporting import (
     impact_option,
     output_options,
 )
-from pytest_tfcompat.config import load_config
+from pytest_tfcompat.cli.running import RunOptions, TakesPathsAndCommand, run_flags
+from pytest_tfcompat.config import Config, load_config
+from pytest_tfcompat.envs.naming import parse_spec
+from pytest_tfcompat.envs.provision import to_stderr
 from pytest_tfcompat.model.comparison import HARMFUL, Kind
 from pytest_tfcompat.model.explanation import Impact
 from pytest_tfcompat.model.pattern import CONFIDENCES, Confidence
@@ -27,15 +32,18 @@ from pytest_tfcompat.questions.scan import scan_report
 from pytest_tfcompat.records.catalogue import recorded_id
 from pytest_tfcompat.report import Format
 from pytest_tfcompat.report.part import typed_name
+from pytest_tfcompat.sources.trace.facts import Facts
 
 _MANY_FILES = 50
 _MOST_PATHS = 3
 
 
-@click.command()
+@click.command(cls=TakesPathsAndCommand)
 @click.argument("start", metavar="FROM")
 @click.argument("end", metavar="TO")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.argument(
+    "paths", metavar="PATH... [-- COMMAND]", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path)
+)
 @click.option(
     "--confidence",
     type=click.Choice(CONFIDENCES, case_sensitive=False),
@@ -45,6 +53,8 @@ _MOST_PATHS = 3
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out what this .gitignore line would.")
 @click.option("--by-file", is_flag=True, help="List findings by file and line. Default: by what changed.")
 @click.option("--all", "complete", is_flag=True, help="Quote every line with its edit, and show each fix's code.")
+@click.option("--fresh", is_flag=True, help="Run COMMAND again, even if an earlier run is remembered.")
+@run_flags
 @fail_on_option
 @impact_option
 @output_options
@@ -56,6 +66,8 @@ def command(
     exclude: tuple[str, ...],
     by_file: bool,
     complete: bool,
+    fresh: bool,
+    options: RunOptions,
     fail_on: frozenset[Kind],
     impacts: frozenset[Impact] | None,
     format: Format | None,
@@ -65,16 +77,43 @@ def command(
 
     It reads Python files and notebooks, and runs none of them. It needs neither TensorFlow nor a network. FROM and TO
     are releases such as 1.15, 2.16+tf-keras or latest, in either order.
+
+    With a COMMAND it also runs that once, on FROM and in a sandbox, and uses what each line turns out to do.
+
+    \b
+      tfcompat scan 2.15 2.22 .
+      tfcompat scan 2.15 2.22 . --steps 20 -- python train.py
     """
     config = load_config()
     before, after = recorded_id(start, "cpu"), recorded_id(end, "cpu")
     shown_as = chosen_format(format, output)
     all_edits = complete or shown_as in ("json", "html", "markdown") or (shown_as == "text" and output is not None)
-    with _progress(find_sources(paths, exclude)) as files:
-        report = scan_report(config, before, after, files, confidence, all_edits=all_edits).narrowed(impacts)
+    files = find_sources(paths, exclude)
+    facts = facts_of_run(config, start, options, files, fresh=fresh, output=output) if options.words else None
+    with _progress(files):
+        report = scan_report(config, before, after, files, confidence, all_edits=all_edits, facts=facts)
+    report = report.narrowed(impacts)
     report = replace(report, complete=complete, by_file=by_file, next_steps=_next_steps(report, paths, exclude))
     emit(report, format, output)
     return exit_status(report, fail_on)
+
+
+def facts_of_run(
+    config: Config,
+    start: str,
+    options: RunOptions,
+    files: SourceFiles,
+    *,
+    fresh: bool = False,
+    output: Path | None = None,
+) -> Facts:
+    """Run the command on `start`, or recall that run, and return what it showed of the files as they are on disk."""
+    from pytest_tfcompat.sources.trace.running import Request, trace  # Slow to import.
+
+    options = dataclasses.replace(options, requirement_files=tuple(map(Path.absolute, options.requirement_files)))
+    dependencies, ignored = partial(options.dependencies, config), (output.absolute(),) if output else ()
+    request = Request(parse_spec(start), options.device, options.command(), dependencies, fresh, ignored)
+    return trace(request, files.labels, to_stderr)
 
 
 def _next_steps(report: Report, paths: tuple[Path, ...], exclude: tuple[str, ...]) -> list[NextStep]:

@@ -55,6 +55,7 @@ class Change(msgspec.Struct, frozen=True, kw_only=True, dict=True):
     line: int = 0
     cell: int = 0  # of a notebook, from 1; `line` is then within the cell
     confidence: str = ""  # for what was found in source, and not by running it
+    executed: bool | None = None  # whether a run on `start` reached that line, if there was one and it can tell
     code: str = ""  # the text of the line
     edit: tuple[Hunk, ...] = ()  # what would answer this finding alone
     cause: Cause | None = None  # without one, its explanations give the cause

@@ -107,11 +107,14 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def ordered(self) -> list[Change]:
-        """The changes pair by pair, the worst impact first. Those of `matches` keep their order."""
+        """The changes pair by pair, executed lines and the worst impact first. Those of `matches` keep their order."""
         if self.matches:
             return self.changes
         position = {pair: index for index, pair in enumerate(self.pairs)}
-        return sorted(self.changes, key=lambda each: (position[each.start, each.end], IMPACTS.index(each.impact)))
+        return sorted(
+            self.changes,
+            key=lambda each: (position[each.start, each.end], each.executed is False, IMPACTS.index(each.impact)),
+        )
 
     @property
     def all_gaps(self) -> list[Result]:

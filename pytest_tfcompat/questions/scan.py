@@ -16,16 +16,24 @@ from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.records.catalogue import last_patch, recorded_cases, recorded_upgrade
 from pytest_tfcompat.run.workspace import project_root
 from pytest_tfcompat.sources.survey import recorded_survey
+from pytest_tfcompat.sources.trace.facts import Facts
 
 FILES_WITH_EDITS = 20  # Working out a file's edits takes longer than scanning it.
 
 
 def scan_report(
-    config: Config, start: Setup, end: Setup, files: SourceFiles, least: Confidence, *, all_edits: bool = False
+    config: Config,
+    start: Setup,
+    end: Setup,
+    files: SourceFiles,
+    least: Confidence,
+    *,
+    all_edits: bool = False,
+    facts: Facts | None = None,
 ) -> Report:
     """Each finding has its line. Those of the most pressing files, or of all, have their edits too."""
     start, end, cases, notes = recorded_upgrade(start, end, config)
-    scanned = examine(files, start, end, cases, recorded_survey(), least)
+    scanned = examine(files, start, end, cases, recorded_survey(), least, facts=facts)
     changes = with_code(config.mark_accepted(scanned.report.changes), files)
     worst_first = sorted(changes, key=lambda change: IMPACTS.index(change.impact))
     labels = list(dict.fromkeys(change.file for change in worst_first))

@@ -78,6 +78,7 @@ def _change(change: Change) -> dict[str, Any]:
         "source": subject.category.source,
         **({"path": found[0].path, "differences": msgspec.to_builtins(found)} if found else {}),
         **({"file": change.file, "line": change.line} if change.file else {}),
+        **({} if change.executed is None else {"executed": change.executed}),
     }
     optional = {
         "cell": change.cell,

@@ -3,6 +3,7 @@
 import ast
 
 from pytest_tfcompat.analysis.interpret import guards
+from pytest_tfcompat.analysis.interpret.expressions import with_shown
 from pytest_tfcompat.analysis.interpret.operators import Operators
 from pytest_tfcompat.analysis.interpret.paths import (
     IDENTIFIER_KEYWORDS,
@@ -12,7 +13,7 @@ from pytest_tfcompat.analysis.interpret.paths import (
     is_name,
     last_word,
 )
-from pytest_tfcompat.analysis.interpret.sites import Arguments
+from pytest_tfcompat.analysis.interpret.sites import Arguments, Shown
 from pytest_tfcompat.analysis.interpret.tensors import SYMBOLIC, TAKE_TENSOR_FUNCTIONS, TENSOR, dtype_of_result
 from pytest_tfcompat.analysis.interpret.values import (
     BOTH,
@@ -28,6 +29,7 @@ from pytest_tfcompat.analysis.interpret.values import (
     KerasIdentifier,
     Literal,
     Many,
+    Observed,
     Parameter,
     PerRelease,
     Value,
@@ -39,6 +41,7 @@ from pytest_tfcompat.analysis.interpret.values import (
     text_of,
     without_fallback,
 )
+from pytest_tfcompat.sources.trace.facts import key_of
 
 # These yield the members of their first argument.
 _ITERATE = {f"builtins.{name}" for name in ("list", "tuple", "sorted", "reversed", "iter")} | {"tqdm.tqdm"}
@@ -70,6 +73,10 @@ _MAY_BE_FUNCTIONS = frozenset({Function, Parameter, Instance, Either})
 _WORTH_PASSING = frozenset({str, Literal, Parameter, Derived, Instance, Either, Function, Many, tuple, dict})
 
 
+def _is_tensorflow(target: str | Derived) -> bool:
+    return target[0] != UNKNOWN if isinstance(target, str) else target.parameter.is_tensorflow
+
+
 class Calls(Operators):
     def visit_Call(self, node: ast.Call) -> Value:
         callee = self.reference(node.func)
@@ -89,6 +96,27 @@ class Calls(Operators):
             else:
                 arguments.more_keywords = True
                 arguments.keywords.update(value if type(value) is dict else {})
+        if self.at.origin.run is not None and callee != "builtins.getattr":
+            shown = self.witness(callee, node, [*node.args, *node.keywords], arguments)
+            if shown is not None:
+                return self._shown_call(shown, arguments, node)
+        return self._call(callee, arguments, node)
+
+    def _shown_call(self, shown: Shown, arguments: Arguments, node: ast.Call) -> Value:
+        callee = shown.in_source
+        is_named = type(callee) is Class or (type(callee) is str and is_name(callee))
+        paths = [] if is_named else self.note_shown("call", shown, node)
+        for path in paths:
+            self._pass_to_library(path, last_word(path), arguments)
+            if type(callee) is str and not callee.startswith(_TENSORFLOW_OR_UNKNOWN):
+                self._note_identifiers(path, last_word(path), arguments, node)
+        if self.results:
+            for path in paths:
+                self._pass_results(path, node)
+        return with_shown(self._call(callee, arguments, node), [f"{path}()" for path in paths])
+
+    def _call(self, callee: Value, arguments: Arguments, node: ast.Call) -> Value:
+        positional = arguments.positional
         if self.results:
             self._pass_results(callee, node)
         if type(node.func) is ast.Attribute:
@@ -125,11 +153,14 @@ class Calls(Operators):
             for site in self.sites_behind(given):
                 site.passed_to += (f"{callee}.__call__" if type(callee) is str and callee[-1] == ")" else callee,)
 
-    def note_set(self, owner: Value, target: ast.Attribute, value: Value) -> None:
+    def note_set(self, owner: Value, target: ast.Attribute, value: Value, source: ast.expr | None = None) -> None:
         seen_as = self.library_view(owner) if type(owner) is Instance else owner
+        arguments = Arguments((value,))
+        if source and (shown := self.witness(self.attribute(seen_as, target.attr), target, [source], arguments)):
+            self.note_shown("set", shown, target)
         if target.attr in self.words or (type(path := presumed(seen_as)) is str and path.startswith(ROOTS)):
-            self.note("set", self.attribute(seen_as, target.attr), target, Arguments((value,)))
-        self.guess("set", self.attribute(seen_as, target.attr), target, target, Arguments((value,)))
+            self.note("set", self.attribute(seen_as, target.attr), target, arguments)
+        self.guess("set", self.attribute(seen_as, target.attr), target, target, arguments)
 
     def invoke(self, callee: Value, arguments: Arguments, node: ast.expr) -> Value:
         if type(callee) is str:
@@ -195,15 +226,18 @@ class Calls(Operators):
 
     def _note_call(self, target: str | Derived, word: str, arguments: Arguments, node: ast.expr) -> None:
         """A call of something that is TensorFlow's, or may be."""
-        positional, keywords = arguments.positional, arguments.keywords
-        is_tensorflow = target[0] != UNKNOWN if isinstance(target, str) else target.parameter.is_tensorflow
-        may_matter = (
-            is_tensorflow or word in self.words or (keywords and not self.listener.keywords.isdisjoint(keywords))
-        )
+        may_matter = _is_tensorflow(target) or word in self.words
+        may_matter = may_matter or not self.listener.keywords.isdisjoint(arguments.keywords)
         # A parameter's callers may be read later.
         may_matter = may_matter or (type(target) is Derived and word not in _PLAIN_METHODS)
         if may_matter:
             self.note("call", target, node, arguments)
+        self._pass_to_library(target, word, arguments)
+        self._note_identifiers(target, word, arguments, node)
+
+    def _pass_to_library(self, target: str | Derived, word: str, arguments: Arguments) -> None:
+        """Record which of the project's functions a library is handed, and that it calls some with tensors."""
+        positional, keywords, is_tensorflow = arguments.positional, arguments.keywords, _is_tensorflow(target)
         if (takes_function := word in self.words) or is_tensorflow:
             for value in (*positional, *keywords.values()):
                 if type(value) is Function or (takes_function and type(value) in _MAY_BE_FUNCTIONS):
@@ -213,6 +247,13 @@ class Calls(Operators):
                         self.mark_passed(member if type(member) is Function else UNKNOWN, target)
         if is_tensorflow and word in TAKE_TENSOR_FUNCTIONS and positional:
             self._hand_tensors(positional[0])
+
+    def _note_identifiers(self, target: str | Derived, word: str, arguments: Arguments, node: ast.expr) -> None:
+        """Note the arguments that name a member of Keras by text, as `optimizer="adam"` does."""
+        shown = self.shown.get(node) if self.shown else None
+        if shown and shown.arguments and shown.arguments.in_source is arguments:
+            arguments = shown.arguments
+        positional, keywords, is_tensorflow = arguments.positional, arguments.keywords, _is_tensorflow(target)
         if word == "get" and positional:
             if (
                 is_tensorflow
@@ -247,6 +288,7 @@ class Calls(Operators):
     def _note_identifier(self, module: str, text: Value, node: ast.expr, *, sure: bool) -> None:
         if type(text) is not str and (site := self.note("call", KerasIdentifier(module, text), node, Arguments())):
             site.penalty += not sure
+            site.is_from_run = type(text) is Observed
 
     def mark_passed(self, value: Value, receiver: Value) -> None:
         """Record that `value`, if it is a function, was passed to `receiver`."""
@@ -325,7 +367,8 @@ class Calls(Operators):
             case "zip":
                 return Many(tuple(map(self.member_of, arguments.positional)))
             case "getattr" if rest:
-                return self._getattr(first, rest, node)
+                value = self._getattr(first, rest, node)
+                return self.witness_read(value, node) if self.at.origin.run is not None else value
             case "hasattr" if rest and type(owner := presumed(first)) is str and is_name(owner + "."):
                 if type(rest[0]) is not Literal:
                     return PLAIN
@@ -361,7 +404,8 @@ class Calls(Operators):
             return self.for_each(name, lambda option: self._getattr(owner, [option, *default], node))
         is_tensorflow = type(owner) is str and is_name(owner + ".")
         if type(name) is not Literal or type(name.value) is not str or not name.value.isidentifier():
-            if is_tensorflow and type(owner) is str and self.listener.is_module(owner):
+            was_shown = self.at.origin.run is not None and key_of(node) in self.at.origin.run.facts
+            if is_tensorflow and type(owner) is str and self.listener.is_module(owner) and not was_shown:
                 self.listener.not_checked("getattr with a name that is computed", self.at.origin, node.lineno)
             return UNKNOWN
         if default and type(owner) is Literal:

@@ -6,14 +6,14 @@ import ast
 import builtins
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pytest_tfcompat.analysis.interpret import guards
 from pytest_tfcompat.analysis.interpret.guesses import OTHER_FRAMEWORKS, guessed_class
 from pytest_tfcompat.analysis.interpret.paths import ROOTS, SURVEYED, V1, is_name, last_word
-from pytest_tfcompat.analysis.interpret.sites import Arguments, Origin, Site, span_of
+from pytest_tfcompat.analysis.interpret.sites import Arguments, Origin, Shown, Site, span_of
 from pytest_tfcompat.analysis.interpret.values import (
     BOTH,
     PLAIN,
@@ -24,6 +24,7 @@ from pytest_tfcompat.analysis.interpret.values import (
     Either,
     Function,
     Instance,
+    KerasIdentifier,
     Literal,
     Module,
     Parameter,
@@ -38,7 +39,9 @@ from pytest_tfcompat.analysis.interpret.values import (
     text_of,
     without_fallback,
 )
+from pytest_tfcompat.analysis.interpret.witness import shown_by
 from pytest_tfcompat.model.pattern import SiteKind
+from pytest_tfcompat.sources.trace.facts import key_of
 
 if TYPE_CHECKING:
     from pytest_tfcompat.analysis.interpret.project import Project
@@ -109,6 +112,7 @@ class Expressions:
         self.results: dict[ast.AST | tuple[Scope, str], list[Site]] = {}
         self.libraries: set[str] = set()  # the top-level names that the module imports
         self.attached: dict[str, Value] = {}  # what the module stores on TensorFlow itself, as in `tf.model = ...`
+        self.shown: dict[ast.AST, Shown] = {}  # what a run showed of the expressions that have been read
         self._depth = 0
 
     def import_module(self, name: str, level: int = 0) -> Value:
@@ -142,6 +146,8 @@ class Expressions:
         """A name or a chain of attributes that is not being called."""
         if isinstance(node, ast.Attribute):
             value = self.attribute(owner := self._owner(node), node.attr)
+            if self.at.origin.run is not None:
+                value = self.witness_read(value, node)
             is_stored = type(value) is str and type(owner) is not str and _holds(owner, node.attr)
             if is_stored and type(value) is str and value.startswith(SURVEYED) and "(" not in value:
                 return value  # The line that stored it there is the one to change.
@@ -170,6 +176,37 @@ class Expressions:
         if type(node) is ast.Attribute:
             self._note_member(value, node)
         return value
+
+    def witness(
+        self,
+        in_source: Value,
+        node: ast.expr,
+        nodes: Sequence[ast.expr | ast.keyword] = (),
+        arguments: Arguments | None = None,
+    ) -> Shown | None:
+        """What the run showed of `node`. From here on, each site at `node` is held against that."""
+        run = self.at.origin.run
+        if run is None or (fact := run.facts.get(key_of(node))) is None:
+            return None
+        shown = self.shown[node] = shown_by(fact, in_source, nodes, arguments)
+        return shown
+
+    def note_shown(self, kind: SiteKind, shown: Shown, node: ast.expr) -> list[str]:
+        """Note a site for each library's object that the run showed at `node`, and return their paths."""
+        found = []
+        for paths, arguments in shown.targets.items():
+            if paths and paths[0].startswith(SURVEYED):
+                # Of an object's names, one that the new release keeps: the line does not say which it uses.
+                path = next((each for each in paths if is_name(each) and self.listener.present(each) == BOTH), paths[0])
+                found.append(path := path.removesuffix("().__init__"))
+                if site := self.note(kind, path, node, arguments):
+                    site.is_from_run, site.arguments = True, arguments
+        return found
+
+    def witness_read(self, value: Value, node: ast.expr) -> Value:
+        """`value`, with what the run showed it to be, if the source does not say."""
+        shown = self.witness(value, node)
+        return with_shown(value, self.note_shown("use", shown, node)) if shown else value
 
     def _note_name(self, value: Value, node: ast.expr) -> None:
         if type(value) is str:
@@ -233,7 +270,10 @@ class Expressions:
         if owner is None:
             owner = self.reference(inner)
             if type(inner) is ast.Attribute:
-                self._note_member(owner, inner)
+                in_source = owner
+                if self.at.origin.run is not None:
+                    owner = self.witness_read(owner, inner)
+                self._note_member(in_source, inner)
         return owner
 
     def _unbound(self, name: str) -> Value:
@@ -324,6 +364,9 @@ class Expressions:
     def note(self, kind: SiteKind, target: Value, node: Any, arguments: Arguments | None = None) -> Site | None:
         """Tell the listener of a site, if it may care."""
         at = self.at
+        shown = self.shown.get(node) if self.shown and type(target) is not KerasIdentifier else None
+        if shown and arguments and shown.arguments and arguments is shown.arguments.in_source:
+            arguments = shown.arguments
         if type(target) is str:
             if at.attempt is not None and is_name(target):
                 self._expect_missing(at.attempt, target, importing=not isinstance(node, ast.expr))
@@ -340,6 +383,9 @@ class Expressions:
         last = node.end_lineno if isinstance(node, ast.expr) else line
         site = Site(kind, target, arguments, at.origin, line, last or line, at.place, at.function, at.sides, at.penalty)
         site.span, site.among, site.is_import = span_of(node), at.among, type(node) is ast.alias
+        if shown and not _is_operator(target):
+            site.shown = shown
+            shown.sites.append(site)
         self.listener.note(site)
         if site.is_followed:
             self.results.setdefault(node, []).append(site)
@@ -354,6 +400,18 @@ class Expressions:
             attempt.decided = True
             attempt.failed |= self.at.sides & ~has
             self.at.sides &= has
+
+
+def with_shown(value: Value, paths: list[str]) -> Value:
+    """`value`; and if the source could not trace it to a library, also the `paths` that a run showed."""
+    is_untraced = not value.startswith(SURVEYED) if type(value) is str else type(value) in (Derived, Parameter)
+    return either((each, BOTH) for each in (value, *paths)) if is_untraced and paths else value
+
+
+def _is_operator(target: Value) -> bool:
+    """An operator's site may stand at the expression that is its operand, as in `if x.ready:`."""
+    path = target.path if type(target) is Derived else target
+    return type(path) is str and path.endswith(("__bool__", "__iter__", "__hash__"))
 
 
 def _holds(owner: Value, name: str) -> bool:

@@ -12,6 +12,7 @@ from pytest_tfcompat.analysis.interpret.reader import Reader
 from pytest_tfcompat.analysis.interpret.sites import Listener
 from pytest_tfcompat.analysis.interpret.values import UNKNOWN, Either, Function, Module, Value, is_none
 from pytest_tfcompat.analysis.source import TOO_DEEP, Source
+from pytest_tfcompat.sources.trace.facts import Facts
 
 MAX_IMPORT_DEPTH = 24
 _NEVER_LOCAL = sys.stdlib_module_names | {"tensorflow", "keras", "numpy"}
@@ -26,7 +27,8 @@ def library_path(module: str) -> str:
 class Project:
     """Files other than `files` are read only if these import them."""
 
-    def __init__(self, listener: Listener, files: SourceFiles, programs: Programs) -> None:
+    def __init__(self, listener: Listener, files: SourceFiles, programs: Programs, facts: Facts) -> None:
+        self.facts = facts
         self.problems: dict[str, str] = {}
         self.asks_for_keras_2 = ""  # a file that names the switch for it
         self.listener, self._labels, self._programs = listener, files.labels, programs

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from pytest_tfcompat.analysis.interpret import guards
 from pytest_tfcompat.analysis.interpret.expressions import Context, Scope
-from pytest_tfcompat.analysis.interpret.paths import ROOTS
+from pytest_tfcompat.analysis.interpret.paths import ROOTS, is_name
 from pytest_tfcompat.analysis.interpret.sites import Arguments, Origin
 from pytest_tfcompat.analysis.interpret.statements import Statements
 from pytest_tfcompat.analysis.interpret.tensors import handed_to_method
@@ -36,6 +36,7 @@ class Reader(Statements):
         """Read a file, or a notebook's cells in order."""
         for origin, body in parts:
             self.at.origin, self.at.sides = origin, BOTH
+            origin.run = self.project.facts.files.get(origin.file)
             before = self.globals.get("tf")
             self.run(body)
             if (tf := self.globals.get("tf")) is not before:
@@ -129,7 +130,7 @@ class Reader(Statements):
         at = self.at
         lineage: list[Class | str] = []
         for base in node.bases:
-            for value in possible(self.evaluate(base)):
+            for value in self._bases(base):
                 if isinstance(value, Class):
                     lineage += [value, *value.lineage]
                 elif isinstance(value, str) and value != "builtins.object":
@@ -143,6 +144,14 @@ class Reader(Statements):
             Context(at.origin, scope, place, at.function, Instance(defined), at.sides, at.penalty), node.body
         )
         self.bind(node.name, defined)
+
+    def _bases(self, node: ast.expr) -> list[Value]:
+        """What a base class may be. A run decides it where the source shows no class."""
+        found = list(possible(self.evaluate(node)))
+        if any(type(each) is Class or (type(each) is str and is_name(each)) for each in found):
+            return found
+        shown = self.witness(UNKNOWN, node)
+        return [*(paths[0] for paths in (shown.targets if shown else ()) if paths), *found]
 
 
 def _is_tf(node: ast.Name | ast.alias) -> bool:

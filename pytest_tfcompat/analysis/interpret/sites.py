@@ -1,5 +1,7 @@
 """A place in the user's source that a recorded change may concern."""
 
+from __future__ import annotations
+
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,6 +11,7 @@ from pytest_tfcompat.analysis.ignores import Ignores
 from pytest_tfcompat.analysis.interpret.values import BOTH, Either, Function, PerRelease, Place, Value
 from pytest_tfcompat.analysis.shims import ShimUses
 from pytest_tfcompat.model.pattern import SiteKind
+from pytest_tfcompat.sources.trace.facts import FileFacts
 
 Span = tuple[int, int, int, int]
 
@@ -25,6 +28,7 @@ class Origin:
     cell: int = 0
     ignores: Ignores = field(default_factory=Ignores)
     shims: ShimUses = field(default_factory=ShimUses)
+    run: FileFacts | None = None  # what a run showed of it
 
     def label(self, line: int = 0) -> str:
         return self.file + (f":cell {self.cell}" if self.cell else "") + (f":{line}" if line else "")
@@ -38,10 +42,26 @@ class Arguments:
     keywords: dict[str, Value] = field(default_factory=dict)
     more_positional: bool = False
     more_keywords: bool = False
+    in_source: Arguments | None = None  # as the source alone shows them, where these have a run's values
 
     @property
     def hides_some(self) -> bool:
         return self.more_positional or self.more_keywords
+
+
+@dataclass(slots=True, eq=False)
+class Shown:
+    """What a run showed of one expression, beside what the source alone makes of it.
+
+    `targets` has each thing that it was, by that thing's paths, with the arguments that it got. No paths stand for
+    something that is no library's. `arguments` are those of all of them.
+    """
+
+    in_source: Value
+    targets: dict[tuple[str, ...], Arguments | None]
+    arguments: Arguments | None
+    is_partial: bool
+    sites: list[Site] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
@@ -66,6 +86,13 @@ class Site:
     stored_on: tuple[Value, ...] = ()  # the objects to whose attributes its result is assigned
     passed_to: tuple[Value, ...] = ()  # the calls that take its result
     guessed_for: Value | None = None  # the real target, where `target` is a guess from names
+    shown: Shown | None = None
+    is_from_run: bool = False  # Only the run showed its target.
+
+    @property
+    def executed(self) -> bool | None:
+        """Whether the run reached its line. None without a run, and where the run cannot tell."""
+        return None if self.origin.run is None else self.origin.run.has_run(self.line)
 
     def is_shadowed(self, name: str) -> bool:
         """Whether a function around the site has a parameter or a local of this name."""

@@ -96,7 +96,7 @@ class Statements(Calls):
         if presumed(owner) == "tf" and self.listener.present(f"tf.{target.attr}") == 0:
             self.attached[target.attr] = value
             return
-        self.note_set(owner, target, value)
+        self.note_set(owner, target, value, source)
         holder = likely.of if type(likely := presumed(owner)) is Instance else likely
         if type(holder) is Class and not (type(value) is Literal and value.value is None):
             old = holder.attributes.get(target.attr)

@@ -156,9 +156,17 @@ class KerasIdentifier:
     text: Value
 
 
+@dataclass(slots=True, eq=False)
+class Observed:
+    """An argument as a run showed it. `traits` are further paths that describe it, such as `tensor.rank3`."""
+
+    value: Value
+    traits: tuple[str, ...]
+
+
 Value: TypeAlias = (
     str | Literal | PerRelease | Either | Parameter | Derived | Function | Class | Instance | Module | KerasIdentifier
-) | (Many | Dtype | tuple["Value", ...] | dict[str, "Value"])
+) | (Many | Dtype | Observed | tuple["Value", ...] | dict[str, "Value"])
 
 _COMPARED = frozenset({str, Literal, Derived, Instance, Dtype})
 
@@ -239,6 +247,8 @@ def possible(value: Value, *, members: bool = False, doubts: bool = False) -> It
             waiting.extend((option, path) for option, _ in item.options)
             if doubts and item.doubt and not (isinstance(item.doubt, Parameter) and is_tensorflow_itself(item.doubt)):
                 yield UNKNOWN + path
+        elif isinstance(item, Observed):
+            waiting.append((item.value, path))
         elif isinstance(item, Parameter | Derived):
             parameter, path = (item, path) if isinstance(item, Parameter) else (item.parameter, item.path + path)
             if id(parameter) not in seen:

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from pytest_tfcompat.analysis.interpret.paths import ROOTS, SURVEYED
-from pytest_tfcompat.analysis.interpret.sites import Site
+from pytest_tfcompat.analysis.interpret.paths import ROOTS, SURVEYED, is_name
+from pytest_tfcompat.analysis.interpret.sites import Shown, Site
 from pytest_tfcompat.analysis.interpret.values import (
     PLAIN,
     UNKNOWN,
@@ -19,11 +19,12 @@ from pytest_tfcompat.analysis.interpret.values import (
     possible,
 )
 from pytest_tfcompat.analysis.patterns.families import FAMILIES
-from pytest_tfcompat.analysis.patterns.symbols import LAST_STEP, Symbols
+from pytest_tfcompat.analysis.patterns.symbols import LAST_STEP, Symbols, paths_of
 
 _TENSORS = ("tf.Tensor()", "tf.keras.Input()")
 # What a call of one of these libraries returns is never the module `tensorflow`.
 _RETURN_DATA = (*ROOTS, "builtins.", "collections.", "math.", "numpy.", "pandas.", "scipy.", "sklearn.")
+_OWN_MEMBER = re.compile(rf"{re.escape(PLAIN)}(\.\w+)?")
 _FUNCTION_RESULT = re.compile(r"[\w.]+\.[a-z]\w*\(\)")
 
 
@@ -32,9 +33,47 @@ class Certainty:
         self._spellings, self._kind = symbols.spellings, cache(self._find_kind)
         self._by_parameter: dict[tuple[Parameter, str], bool] = {}
 
+    def holds(self, site: Site) -> bool:
+        """Whether the site is to be kept. It is not if the run disproved it, or if another says the same."""
+        if site.shown is None:
+            return site.among is None or not _is_mistaken(site)
+        if not site.is_from_run:
+            return not self._is_disproved(site, site.shown)
+        others = [each for each in site.shown.sites if not each.is_from_run and self.holds(each)]
+        paths = [path for each in others for path in paths_of(each.target)]
+        return site.target not in paths and not (is_name(str(site.target)) and any(map(is_name, paths)))
+
+    def _is_disproved(self, site: Site, shown: Shown) -> bool:
+        if site.guessed_for is not None:
+            return True  # If the guess was right, the run's own site stands for it.
+        paths = [path for path in paths_of(site.target) if path.startswith(ROOTS)]
+        if any(map(is_name, paths)) and (site.among is None or shown.is_partial or any(shown.targets)):
+            return False  # TensorFlow exports other packages' objects too, and a test may put a mock in its place.
+        if not any(shown.targets):
+            return True
+        kinds = {self._kind(each[0]) for each in shown.targets if each}
+        is_unsure = site.among is not None or isinstance(site.target, Derived)
+        return is_unsure and any(kind.startswith(FAMILIES) and kind not in kinds for kind in map(self._kind, paths))
+
+    def _is_ambiguous_in_run(self, site: Site, shown: Shown) -> bool:
+        """A run settles what the source leaves unknown. It does not rule out another kind that the source shows."""
+        paths = alternatives_of(shown.in_source)
+        names = {path for path in paths if is_name(path)}
+        if is_name(str(site.target)):  # The line may choose its function by a setting.
+            is_own = PLAIN in paths or not any(shown.targets)
+            return site.is_from_run or len(names) > 1 or (site.among is not None and (is_own or len(shown.targets) > 1))
+        kinds = {self._kind(each[0]) if each else PLAIN for each in shown.targets}
+        is_own = any(_OWN_MEMBER.fullmatch(path) for path in paths) and type(shown.in_source) is not str
+        known = {kind for kind in map(self._kind, paths) if kind.startswith(FAMILIES)}
+        return len(kinds) > 1 or is_own or len(known) > 1
+
     def is_ambiguous(self, site: Site) -> bool:
         """Whether the site may meet objects of different kinds, such as a Keras metric and one of the user's own."""
         target = site.target
+        if site.shown is not None:
+            return self._is_ambiguous_in_run(site, site.shown)
+        if site.is_from_run:  # A name given as text, which the line does not spell out.
+            return True
         if site.among is None and isinstance(target, Derived):
             if (key := (target.parameter, target.path)) not in self._by_parameter:
                 self._by_parameter[key] = self._differ(site)
@@ -64,11 +103,15 @@ def alternatives(site: Site) -> list[str]:
         value = Either(tuple(each for each in among.options if each[1] & site.sides), among.has_name, among.doubt)
     elif site.kind == "key" and isinstance(value, tuple):
         value = value[0]
+    return alternatives_of(value)
+
+
+def alternatives_of(value: Value) -> list[str]:
     found = (each for each in possible(value, doubts=True) if not is_none(each))
     return [each if isinstance(each, str) else PLAIN for each in found if not isinstance(each, Dtype | KerasIdentifier)]
 
 
-def is_mistaken(site: Site) -> bool:
+def _is_mistaken(site: Site) -> bool:
     """Whether the site rests on a parameter named `tf` to which every caller passes something else."""
     parameter = site.among.doubt if site.among is not None and len(site.among.options) == 1 else None
     return isinstance(parameter, Parameter) and all(map(_is_no_module, possible(parameter, doubts=True)))

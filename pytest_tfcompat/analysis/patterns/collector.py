@@ -10,7 +10,7 @@ from pytest_tfcompat.analysis.interpret.paths import ROOTS, last_word
 from pytest_tfcompat.analysis.interpret.programs import Programs
 from pytest_tfcompat.analysis.interpret.sites import Origin, Site
 from pytest_tfcompat.analysis.interpret.values import AFTER, BEFORE, Derived, KerasIdentifier, Literal
-from pytest_tfcompat.analysis.patterns.certainty import Certainty, is_mistaken
+from pytest_tfcompat.analysis.patterns.certainty import Certainty
 from pytest_tfcompat.analysis.patterns.matching import Matcher
 from pytest_tfcompat.analysis.patterns.surveyed import SurveyMatcher
 from pytest_tfcompat.analysis.patterns.symbols import Symbols, paths_of
@@ -92,7 +92,7 @@ class Collector:
         """Once every caller has been read: drop the sites that are not TensorFlow's after all, and mark the unsure."""
         certainty = Certainty(self._symbols)
         for sites in (self.for_survey, *self.matcher.candidates.values()):
-            sites[:] = [site for site in sites if site.among is None or not is_mistaken(site)]
+            sites[:] = [site for site in sites if certainty.holds(site)]
             for site in sites:
                 site.is_ambiguous = certainty.is_ambiguous(site)
 

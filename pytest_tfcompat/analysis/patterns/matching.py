@@ -18,6 +18,7 @@ from pytest_tfcompat.analysis.interpret.values import (
     Dtype,
     Function,
     Literal,
+    Observed,
     Parameter,
     Place,
     Value,
@@ -66,6 +67,8 @@ class Matcher:
     def names_each(self, shape: Shape, site: Site) -> bool:
         """Whether the shape names all that the site's target may be, as one for an LSTM does not name a GRU."""
         paths = alternatives(site) if site.kind in ("call", "use", "set") else []
+        if site.shown is not None:
+            paths = [each[0] for each in site.shown.targets if each]
         if len(paths) < 2 or any(path.startswith(SYMBOLIC) for path in paths):
             return True
         ending = ".__call__" if isinstance(site.target, str) and site.target.endswith(".__call__") else ""
@@ -103,7 +106,10 @@ class Matcher:
     def _passes(self, site: Site, argument: Argument, names: Names) -> bool:
         given = tuple(self.values(site, argument))
         dtypes = (f"tf.{each.name}()" for each in possible(given, members=True) if isinstance(each, Dtype))
-        return self._is_any(given, names) or bool(names.any_of([*self._spellings(given, members=True), *dtypes]))
+        traits = [trait for each in given if isinstance(each, Observed) for trait in each.traits]
+        return self._is_any([*given, *traits], names) or bool(
+            names.any_of([*self._spellings(given, members=True), *dtypes])
+        )
 
     def _occurs(self, shape: Shape, file: str) -> bool:
         files = self._files_with(shape)

@@ -1,0 +1,162 @@
+"""One run of the user's command on the old release, in a sandbox, on a copy of the project that has probes."""
+
+import ast
+import dataclasses
+import hashlib
+import io
+import os
+import tempfile
+import tokenize
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from pytest_tfcompat import files, worker
+from pytest_tfcompat.envs.cache import Progress
+from pytest_tfcompat.envs.naming import EnvSpec
+from pytest_tfcompat.errors import TfcompatError
+from pytest_tfcompat.model.setup import Device
+from pytest_tfcompat.run.command import SharedInput
+from pytest_tfcompat.run.sandbox import open_workspace
+from pytest_tfcompat.run.workspace import project_root
+from pytest_tfcompat.sources.program.command import Command
+from pytest_tfcompat.sources.program.dependencies import Dependencies
+from pytest_tfcompat.sources.program.edited_copy import in_edited_copy
+from pytest_tfcompat.sources.program.events import Ended
+from pytest_tfcompat.sources.program.memory import Memory, stamp_of
+from pytest_tfcompat.sources.program.old_code import OldCode
+from pytest_tfcompat.sources.program.program import Mode, Program
+from pytest_tfcompat.sources.program.run import Run
+from pytest_tfcompat.sources.trace.facts import Facts
+from pytest_tfcompat.sources.trace.probing import Probe, Probed, Prober
+from pytest_tfcompat.sources.trace.reading import facts_by_file, read_events
+from pytest_tfcompat.wording.releases import label
+from pytest_tfcompat.wording.text import counted, first_few, one_line, shorten
+
+# Each file begins with this, so that a process has the probes however it was started.
+_HEADER = (
+    "hasattr(__import__('builtins'), '_tfcompat_ran') or "
+    "__import__('builtins').exec(__import__('pathlib').Path({!a}).read_bytes(), {{}})"
+)
+_BOOT = """\
+import importlib, importlib.util
+spec = importlib.util.spec_from_file_location("bootstrap", {bootstrap!a})
+bootstrap = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(bootstrap)
+importlib.import_module(bootstrap.load_package().__name__ + ".trace.probes").install({logs!a})
+"""
+
+
+class Request(NamedTuple):
+    """`dependencies` are those of the project in the working folder. With `fresh`, no earlier run is recalled."""
+
+    spec: EnvSpec
+    device: Device
+    command: Command
+    dependencies: Callable[[OldCode], Dependencies]
+    fresh: bool = False
+    ignored: tuple[Path, ...] = ()  # files that are no input of the command's, such as the report
+
+
+def trace(request: Request, labels: Mapping[str, str], progress: Progress) -> Facts:
+    """`labels` has the files to trace, by their absolute paths."""
+    project, probes = project_root(request.command.folder), list[Probe]()
+    with tempfile.TemporaryDirectory(prefix="tfcompat-trace-", ignore_cleanup_errors=True) as scratch:
+        boot = Path(scratch).resolve() / "boot.py"
+        probed: dict[Path, Probed] = {}
+        contents = {}
+        for name, file in labels.items():
+            if (path := Path(name)).is_relative_to(project) and (found := _with_probes(path, file, probes, boot)):
+                probed[path], contents[path] = found
+        with in_edited_copy(contents) as copy:
+            run, logs, release = _run(request, copy, boot, [labels[str(path)] for path in probed], progress)
+        facts = facts_by_file(read_events(logs), probes, (labels[str(path)] for path in probed))
+
+    def place(ended: Ended) -> str:
+        line = probed[path].old_line(ended.line) if (path := project / ended.file) in probed else ended.line
+        return f" at {ended.file}:{line}" if ended.file else ""
+
+    notes = []
+    if untraced := [file for file in labels.values() if file not in facts]:
+        kinds = "notebooks, code that is not Python 3, and files outside the project"
+        notes.append(f"The run says nothing of {kinds}: {first_few(untraced, 8)}.")
+    if run.stopped:
+        notes.append(f"Training was ended after {request.command.steps:,} steps.")
+    return Facts(facts, _failure(run, release, place, any(each.executed for each in facts.values())), tuple(notes))
+
+
+def _with_probes(path: Path, file: str, probes: list[Probe], boot: Path) -> tuple[Probed, bytes] | None:
+    """None if it is not plain Python 3. A file is left as it is, sooner than broken by its probes."""
+    failures = TfcompatError, SyntaxError, ValueError, RecursionError, MemoryError
+    with suppress(*failures), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if path.suffix.lower() != ".ipynb":
+            code = files.read_source(path)
+            probed = Prober(file, code, ast.parse(code), probes).probed(_HEADER.format(str(boot)))
+            ast.parse(probed.code)
+            encoding, _ = tokenize.detect_encoding(io.BytesIO(files.read_bytes(path)).readline)
+            return probed, probed.code.encode(encoding)
+    return None
+
+
+def _run(request: Request, copy: OldCode, boot: Path, traced: list[str], progress: Progress) -> tuple[Run, Path, str]:
+    """The run, the folder with its logs, and the release's name."""
+    asked, logs = request.command, boot.with_name("logs")
+    command = dataclasses.replace(asked, words=tuple(map(copy.redirect, asked.words)), folder=copy.folder, watch=False)
+    dependencies, memory = request.dependencies(copy), _memory(request, copy, traced)
+    with dependencies.environment(request.spec, request.device, progress) as env:
+        setup = env.info, asked.words, asked.folder, asked.steps, asked.timeout
+        if memory and (run := memory.recall(setup, "trace", logs)):
+            progress(f"{label(env.id)}: the run is remembered from an earlier try; --fresh runs it again")
+            return run, logs, label(env.id)
+        with open_workspace(copy.folder, progress) as workspace:
+            (written := workspace.scratch / "trace").mkdir()
+            bootstrap = Path(worker.__file__).with_name("bootstrap.py")
+            boot.write_text(_BOOT.format(bootstrap=str(bootstrap), logs=str(written)), encoding="ascii")
+            # Only the lines about this run are passed on, and not the warning that there may be several.
+            program = Program(
+                command, workspace, dependencies.import_paths, lambda text: _tell(progress, label(env.id), text)
+            )
+            run = program.run(env, Mode(), "running your command once, to see what each line does")
+            written.rename(logs)
+            own = (copy.root, workspace.scratch, boot.parent, "/proc", "/sys", "/dev")
+            read = {Path(event.read).resolve() for event in read_events(logs) if event.read}
+            run.read_files = {path for path in read if not any(path.is_relative_to(top) for top in own)}
+            # A failure may be the machine's, and what came from standard input cannot be checked for changes.
+            if memory and (run.succeeded or run.tests) and SharedInput(workspace.scratch / "stdin").is_empty:
+                memory.keep(setup, "trace", logs, run, is_first=True)
+        return run, logs, label(env.id)
+
+
+def _tell(progress: Progress, release: str, text: str) -> None:
+    if text.startswith(release):
+        progress(text)
+
+
+def _memory(request: Request, copy: OldCode, traced: list[str]) -> Memory | None:
+    """A run is recalled while the project's files, the paths that they name, and the probes are all unchanged."""
+    skipped = {path.resolve() for path in request.ignored}
+    inside = (Path(top, name) for top, folders, names in os.walk(copy.root) for name in sorted([*folders, *names]))
+    originals = (copy.project / path.relative_to(copy.root) for path in inside if path.is_symlink() or path.is_file())
+    taken = sorted(path for path in originals if path not in skipped)
+    identity = repr((str(copy.project), traced, stamp_of([Path(__file__).parent])))
+    as_it_is = dataclasses.replace(
+        copy, root=copy.project, identity=hashlib.sha256(os.fsencode(identity)).hexdigest(), borrowed=tuple(taken)
+    )
+    return as_it_is.memory(request.command.words, request.fresh)
+
+
+def _failure(run: Run, release: str, place: Callable[[Ended], str], has_run: bool) -> str:
+    failed = [test for test in run.tests.values() if test.observation.outcome in ("error", "crash", "timeout")]
+    if not run.succeeded:
+        ended = failed[0] if failed else run.program
+        seen = ended.observation
+        how = shorten(one_line(": ".join(filter(None, [seen.type, seen.message]))), 300).rstrip(".")
+        what = f"{counted(len(failed), 'test')} failed on {release}, the first" if failed else ""
+        return (
+            f"{what or f'The command failed on {release}'}{place(ended)}: {how}. What ran until then was used. "
+            f"Make it work on {release}, which --show-output helps with, or give a command that does."
+        )
+    return "" if has_run else "The command ran none of the files that were scanned. Name the paths that hold its code."
