@@ -40,16 +40,6 @@ def test_rows_are_found_in_whichever_block_they_lie(tmp_path):
     assert [table.get(key, OLD) for key in ("a", "k1000x", "z")] == [None] * 3
 
 
-def test_a_file_of_format_1_opens_and_can_be_added_to(tmp_path):
-    text = (
-        b'{"format":1,"columns":[{"environment":"1.9.0-cpu","fingerprint":"code","counts":{}}],'
-        b'"keys":["a","b"],"rows":[0,1],"histories":[[1,0],[1,1]],"cells":["x","y"]}'
-    )
-    (tmp_path / "t.json.gz").write_bytes(gzip.compress(text))
-    table = store(tmp_path / "t.table", [*COLUMNS.items()][1:])
-    assert {str(env): table.column(env) for env in table.columns} == COLUMNS
-
-
 def test_the_bytes_do_not_depend_on_the_order_of_recording(tmp_path):
     for number, order in enumerate(itertools.permutations(COLUMNS.items())):
         store(tmp_path / str(number), order)
@@ -72,13 +62,12 @@ def test_there_is_room_for_more_environments_than_a_machine_word_has_bits(tmp_pa
     [
         (b"", "is damaged"),
         (b"version https://git-lfs", "is damaged"),
-        (gzip.compress(b'{"format": 1, "keys": ["a"]}' * 9)[:-12], "is damaged"),
-        (gzip.compress(b'{"format": 1, "keys": 3}'), "is damaged"),
-        (gzip.compress(b'{"format": 1, "keys": ["a"]}'), "is damaged"),
+        (msgspec.msgpack.encode({"format": 2, "blocks": [gzip.compress(b'{"keys": 3}')]}), "is damaged"),
+        (msgspec.msgpack.encode({"format": 2, "blocks": [gzip.compress(b'{"keys": ["a"]}')]}), "is damaged"),
         (msgspec.msgpack.encode({"format": 2, "blocks": [b"x"]}), "is damaged"),
         (msgspec.msgpack.encode({"format": 3, "blocks": {}}), "has format 3.*upgrade"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_file_that_cannot_be_read_is_refused(tmp_path, content, words):
     (tmp_path / "t").write_bytes(content)

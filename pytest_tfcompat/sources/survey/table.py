@@ -1,8 +1,7 @@
 """The stored form of the survey: rows by environments, in compressed blocks, so that a look-up unpacks only one.
 
 The file is MessagePack, and each block gzipped JSON. In a block, a row points to a history, which rows share: pairs of
-a bit mask of environments and the number of a cell. Cells stay undecoded until they are asked for. A file of format 1
-is a single block that has the columns too.
+a bit mask of environments and the number of a cell. Cells stay undecoded until they are asked for.
 """
 
 import zlib
@@ -59,7 +58,7 @@ class _Block(msgspec.Struct):
 class Table(Generic[Cell]):
     def __init__(self, cell_type: type[Cell], path: Path) -> None:
         """A file that does not exist is an empty table."""
-        self._path = next(filter(Path.exists, (path, path.with_suffix(".json.gz"))), path)  # Format 1's name.
+        self._path = path
         self._file = _read(self._path) if self._path.exists() else _File(FORMAT)
         self._cell_type = cell_type
         self._decode = cache(msgspec.json.Decoder(cell_type).decode)
@@ -170,13 +169,9 @@ def _packed(keys: list[str], rows: Mapping[str, _Row]) -> bytes:
 def _read(path: Path) -> _File:
     content = files.read_bytes(path)
     try:
-        if content.startswith(b"\x1f\x8b"):
-            text = zlib.decompress(content, _GZIP)
-            if (found := msgspec.json.decode(text, type=_Header).format) == 1:
-                return _File(found, msgspec.json.decode(text, type=_File).columns, [], [content])
-        elif (found := msgspec.msgpack.decode(content, type=_Header).format) == FORMAT:
+        if (found := msgspec.msgpack.decode(content, type=_Header).format) == FORMAT:
             return msgspec.msgpack.decode(content, type=_File)
-    except (zlib.error, msgspec.DecodeError) as error:
+    except msgspec.DecodeError as error:
         raise _damaged(path, error) from None
     raise TfcompatError(f"{path} has format {found}, which this version cannot read: upgrade pytest-tfcompat.")
 
