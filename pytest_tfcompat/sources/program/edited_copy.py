@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pytest_tfcompat.errors import CouldNotRun, TfcompatError
-from pytest_tfcompat.run.workspace import MAX_LINKS_BESIDE, entries, project_root
-from pytest_tfcompat.sources.program.old_code import Filler, OldCode
+from pytest_tfcompat.run.workspace import project_root
+from pytest_tfcompat.sources.program.layout import Filler, counterpart, surround
+from pytest_tfcompat.sources.program.old_code import OldCode
 
 
 @contextmanager
@@ -20,21 +21,17 @@ def in_edited_copy(contents: Mapping[Path, bytes]) -> Iterator[OldCode]:
         raise TfcompatError(
             f"{outside[0]} lies outside {project}, so its edits cannot be tried. Run fix from above it."
         )
-    with tempfile.TemporaryDirectory(prefix="tfcompat-edited-", ignore_cleanup_errors=True) as scratch:
-        root = Path(scratch).resolve() / project.name
-        inner = root / folder.relative_to(project)
+    with tempfile.TemporaryDirectory(prefix="tfcompat-edited-", ignore_cleanup_errors=True) as top:
+        scratch = Path(top).resolve()
+        root, inner = counterpart(project, scratch), counterpart(folder, scratch)
         try:
             for path, data in contents.items():  # First, so that nothing is written through a link to an original.
                 (copy := root / path.relative_to(project)).parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(data)
                 copy.chmod(path.stat().st_mode)
             inner.mkdir(parents=True, exist_ok=True)
-            Filler({root.parent}, takes_code=True).fill(project, root)
-            if project_root(inner) != root:
-                (root / "tfcompat.toml").touch()
-            for entry in entries(project.parent)[:MAX_LINKS_BESIDE]:
-                if entry.name != root.name:
-                    (root.parent / entry.name).symlink_to(entry)
+            Filler({scratch}, takes_code=True).fill(project, root)
+            surround(root, inner, project, scratch)
         except OSError as error:
             raise CouldNotRun(f"Cannot copy {project} to {scratch}: {error.strerror} ({error.filename}).") from None
         os.chdir(inner)

@@ -3,8 +3,6 @@
 import hashlib
 import os
 import re
-import shutil
-import subprocess
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -15,15 +13,13 @@ from pytest_tfcompat import files
 from pytest_tfcompat.envs.extras import Extras
 from pytest_tfcompat.errors import CouldNotRun, TfcompatError
 from pytest_tfcompat.model.source_map import SourceMap
-from pytest_tfcompat.run.copying import LEFT_OUT, is_tooling
-from pytest_tfcompat.run.workspace import MAX_LINKS_BESIDE, entries, project_root
+from pytest_tfcompat.run.copying import is_tooling
+from pytest_tfcompat.run.workspace import project_root
+from pytest_tfcompat.sources.program.layout import Filler, counterpart, surround
 from pytest_tfcompat.sources.program.memory import Memory, stamp_of
 from pytest_tfcompat.sources.program.origins import Origins, trace_origins
+from pytest_tfcompat.sources.program.repositories import GitFailed, Revision
 
-# Small files are copied, so that the old code may write to them under any sandbox. The rest is linked.
-_MAX_COPIED_BYTES = 2**27
-_MAX_COPIED_ENTRIES = 2_000  # in one folder
-_CODE = re.compile(r".*\.(py|ipynb)|.*requirements.*\.txt|pyproject\.toml|setup\.cfg|(tox|pytest)\.ini|.*\.lock")
 _PATH_ELSEWHERE = re.compile(r"""(?:^|["'=])((?:~|\.\.)?/[\w.-][^"'\s{}%*]*)""")
 
 
@@ -66,12 +62,11 @@ class OldCode:
 def open_old_code(given: str, folder: Path, ignored: Collection[Path] = ()) -> Iterator[OldCode]:
     """`given` is a folder if one exists, and else a revision. `ignored` files, such as the report, are no data."""
     project = project_root(folder)
-    with tempfile.TemporaryDirectory(prefix="tfcompat-old-", ignore_cleanup_errors=True) as scratch:
-        root = Path(scratch).resolve() / "beside" / project.name
-        root.mkdir(parents=True)
-        source = Path(os.path.expanduser(given)).resolve()
-        skipped = {*(path.resolve() for path in ignored), Path(scratch).resolve()}
-        inner = folder.relative_to(project)
+    with tempfile.TemporaryDirectory(prefix="tfcompat-old-", ignore_cleanup_errors=True) as top:
+        scratch = Path(top).resolve()
+        root, source = counterpart(project, scratch), Path(os.path.expanduser(given)).resolve()
+        skipped = {*(path.resolve() for path in ignored), scratch}
+        inner, parts, original = folder.relative_to(project), {project}, project
         try:
             if given and source.is_dir():
                 if source in (project, folder):
@@ -79,103 +74,47 @@ def open_old_code(given: str, folder: Path, ignored: Collection[Path] = ()) -> I
                 start = root if (source / inner).is_dir() else root / inner
                 own = Filler(skipped | {project}, takes_code=True).fill(source, start)
                 name, identity, skipped = given, f"{source} {stamp_of(own)}", skipped | {source}
+                original = project if project in source.parents else source
             else:
-                commit, tracked = _check_out(given, project, root, Path(scratch, "index"))
+                commit, parts, tracked = _check_out(given, project, scratch)
                 name, identity, skipped = f"{given} ({commit[:7]})", f"{project} {commit}", skipped | tracked
-            borrowed = Filler(skipped, takes_code=False).fill(project, root)
-            (root / inner).mkdir(parents=True, exist_ok=True)
-            if project_root(root / inner) != root:
-                (root / "tfcompat.toml").touch()
-            for entry in entries(
-                source.parent if source.is_dir() and project not in source.parents else project.parent
-            )[:MAX_LINKS_BESIDE]:
-                if entry.name != root.name:
-                    (root.parent / entry.name).symlink_to(entry)
+            filler = Filler(skipped, takes_code=False)
+            folders = (part for part in sorted(parts) if part.is_dir() and _is_free(counterpart(part, scratch)))
+            borrowed = tuple(path for part in folders for path in filler.fill(part, counterpart(part, scratch)))
+            surround(root, root / inner, original, scratch)
         except OSError as error:
             raise CouldNotRun(
                 f"Cannot lay out the old code in {scratch}: {error.strerror} ({error.filename})."
             ) from None
-        yield OldCode(
-            name, project, root, root / inner, hashlib.sha256(os.fsencode(identity)).hexdigest(), tuple(borrowed)
-        )
+        yield OldCode(name, project, root, root / inner, hashlib.sha256(os.fsencode(identity)).hexdigest(), borrowed)
 
 
-def _check_out(revision: str, project: Path, root: Path, index: Path) -> tuple[str, set[Path]]:
-    """Write the revision's files through an index of our own. Returns its commit, and the files that git tracks now."""
-
-    def git(*words: str, **variables: str) -> str:
-        environment = os.environ | variables | {"GIT_OPTIONAL_LOCKS": "0"}
-        done = subprocess.run(["git", *words], cwd=project, env=environment, capture_output=True, check=True)
-        return os.fsdecode(done.stdout)
-
+def _check_out(name: str, project: Path, scratch: Path) -> tuple[str, set[Path], set[Path]]:
+    """Returns the commit, what was written of it (the project, and what changed beside it) and what git tracks now."""
     try:
-        commit = git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
-        tracked = {project / name for name in git("ls-files", "-z").split("\0") if (project / name).is_file()}
-        tree = f"{commit}:{git('rev-parse', '--show-prefix').rstrip()}"
-        ours = {"GIT_DIR": git("rev-parse", "--absolute-git-dir").rstrip("\n"), "GIT_WORK_TREE": str(root)}
-        plain = (
-            "-C",
-            str(root),
-            "-c",
-            "core.hooksPath=" + os.devnull,
-            "-c",
-            "core.splitIndex=false",
-            "-c",
-            "core.sparseCheckout=false",
-        )
-        git(*plain, "read-tree", tree, GIT_INDEX_FILE=str(index), **ours)
-        git(*plain, "checkout-index", "--all", GIT_INDEX_FILE=str(index), **ours)
-    except FileNotFoundError:
+        revision = Revision.named(name, project)
+    except GitFailed as error:
         raise TfcompatError(
-            f"--old-code {revision!r} is no folder, and git is not installed to read a revision."
-        ) from None
-    except subprocess.CalledProcessError as error:
-        said = error.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
-        raise TfcompatError(
-            f"--old-code {revision!r} is neither a folder nor a git revision of {project} ({said}). Name a commit, "
+            f"--old-code {name!r} is neither a folder nor a git revision of {project} ({error}). Name a commit, "
             "branch or tag, such as HEAD, or a folder with the old code."
         ) from None
-    return commit, tracked
+    try:
+        if not project.is_relative_to(revision.top):
+            raise GitFailed(f"its repository is in {revision.top}")
+        parts = {project, *revision.changed_beside(project)}
+        tracked = revision.check_out(counterpart(revision.top, scratch), parts)
+        if not counterpart(project, scratch).is_dir():
+            raise GitFailed("the folder is not in that revision")
+    except GitFailed as error:
+        raise TfcompatError(
+            f"--old-code {name!r} cannot be checked out for {project}: {error}. Or name a folder with the old code."
+        ) from None
+    return revision.commit, parts, tracked
 
 
-class Filler:
-    """Gives a folder what another has and it lacks."""
-
-    def __init__(self, skipped: set[Path], takes_code: bool) -> None:
-        self._skipped, self._takes_code, self._room = skipped, takes_code, _MAX_COPIED_BYTES
-        self._ours = set()  # where our own output is sent
-        for stream in (1, 2):
-            with suppress(OSError):
-                self._ours.add(os.fstat(stream)[1:3])
-
-    def fill(self, source: Path, target: Path, takes_code: bool = False) -> list[Path]:
-        """Returns what it took."""
-        taken = []
-        takes_code = takes_code or self._takes_code
-        target.mkdir(parents=True, exist_ok=True)
-        for entry in entries(source):
-            new, is_folder = target / entry.name, entry.is_dir() and not entry.is_symlink()
-            if entry in self._skipped or entry.name in LEFT_OUT or is_tooling(entry) or new.is_symlink():
-                continue
-            if is_folder and not new.is_file() and (new.is_dir() or len(entries(entry)) <= _MAX_COPIED_ENTRIES):
-                is_submodule = (entry / ".git").exists()
-                taken += self.fill(entry, new, takes_code or is_submodule)
-            elif (
-                not new.exists()
-                and entry.lstat()[1:3] not in self._ours
-                and (takes_code or not _CODE.fullmatch(entry.name))
-            ):
-                taken.append(entry)
-                self._take(entry, new)
-        return taken
-
-    def _take(self, entry: Path, new: Path) -> None:
-        size = entry.lstat().st_size
-        if entry.is_file() and os.access(entry, os.R_OK) and (size <= self._room or entry.suffix == ".py"):
-            self._room -= size
-            shutil.copy2(entry, new)
-        else:
-            new.symlink_to(entry)
+def _is_free(path: Path) -> bool:
+    """Whether a folder can be filled there. Through a link, that would write to the original."""
+    return not (path.is_symlink() or path.is_file())
 
 
 def _sources(root: Path) -> dict[str, str]:
