@@ -37,6 +37,7 @@ class Fix(msgspec.Struct, frozen=True):
     advice: str
     code: str
     history: History
+    is_called: bool = True  # False if its history says only where a name exists
 
 
 class Explanation(msgspec.Struct, frozen=True, kw_only=True):

@@ -174,7 +174,9 @@ def advice_for(remedy: Remedy | None, change: Change | None) -> Advice | None:
     if remedy is None:
         return None
     where = release_ranges(remedy.holds_on)
-    if change and remedy.result_of:
+    if not remedy.fix.is_called:
+        proof = f"that name exists on {where}"
+    elif change and remedy.result_of:
         older = release_ranges(remedy.result_of)
         proof = f"works on {where}. It gives the result of {older}, not that of {short_label(change.start)}"
     else:

@@ -66,11 +66,23 @@ def test_every_name_that_has_advice_is_one_that_some_release_had():
         ("tf.contrib.layers.xavier_initializer", "", "1.15", "2.15", "Use tf.keras.initializers.GlorotUniform."),
         ("tf.contrib.slim.repeat", "", "1.15", "2.15", "tf-slim"),
         ("tf.keras.optimizers.legacy.Adam", "", "2.15", "2.22", "Use tf.keras.optimizers.Adam."),
-        ("tf.keras.layers.LSTM", "recurrent_activation", "1.15", "2.15", "Pass recurrent_activation='hard_sigmoid'"),
+        ("tf.keras.layers.LSTM", "recurrent_activation", "1.15", "2.15", "Choose recurrent_activation yourself"),
+        (
+            "tf.keras.layers.LSTM",
+            "recurrent_activation",
+            "1.15",
+            "2.22",
+            "'hard_sigmoid' does not bring the old result",
+        ),
+        ("tf.keras.regularizers.l2", "l", "2.15", "2.22", "Use tf.keras.regularizers.L2(l2)."),
+        ("keras.regularizers.L1", "l", "2.15", "2.22", "Use keras.regularizers.L1(l1)."),
+        ("tf.keras.layers.BatchNormalization", "renorm", "2.15", "2.16", "may compute something else"),
+        ("tf.contrib", "", "1.15", "2.22", "its parts went different ways"),
         ("tf.reduce_sum", "keep_dims", "1.15", "2.15", "tf.compat.v1.reduce_sum still takes keep_dims."),
         ("tf.keras.constraints.RadialConstraint", "", "2.15", "2.22", "No replacement is known."),
         ("tf.python.ops.control_flow_ops.cond", "", "1.15", "2.15", "Use tf.compat.v1.cond."),
-        ("keras.src.engine", "", "2.15", "2.22", "such as keras.Layer"),
+        ("keras.src.engine", "", "2.15", "2.22", "what became of each member"),
+        ("keras.utils.np_utils", "", "2.9", "2.22", "to_categorical is keras.utils.to_categorical"),
         ("numpy.Inf", "", "2.15", "2.22", "Use numpy.inf."),
         ("numpy.float_", "", "2.15", "2.22", "Use numpy.float64."),
         ("numpy.int", "", "1.15", "2.22", "Write int."),
@@ -88,12 +100,36 @@ def test_a_name_is_recommended_only_for_a_release_that_has_it():
     assert "GroupNormalization" not in said("tf.contrib.layers.group_norm", "1.15", "2.0")
 
 
-def test_every_harmful_finding_has_a_fix_or_advice():
+@pytest.mark.parametrize(
+    ("name", "argument", "other"),
+    [
+        ("tf.nn.convolution", "dilation_rate", "data_format"),
+        ("tf.nn.embedding_lookup", "partition_strategy", "max_norm"),
+    ],
+)
+def test_a_parameter_that_only_moved_up_is_no_replacement(name, argument, other):
+    words = said(name, "1.15", "2.15", argument)
+    assert (other in words, f"still takes {argument}" in words) == (False, True)
+
+
+def test_an_error_about_contrib_is_not_sent_to_one_of_its_parts(command):
+    answer = command("explain", "AttributeError: module 'tensorflow' has no attribute 'contrib'").stdout
+    assert ("tf.contrib" in answer, "autograph" in answer) == (True, False)
+
+
+def test_a_name_that_was_only_looked_up_is_not_said_to_give_the_old_result(command):
+    text = " ".join(command("report", "1.15", "2.22", "--symbol", "tf.random_uniform").stdout.split())
+    assert "Use tf.random.uniform. Verified: that name exists on" in text
+
+
+def test_every_harmful_finding_has_a_fix_or_advice_and_no_advice_promises_the_old_result():
     step = env("1.15"), env("2.22")
     changes = [change_between(subject, *step) for subject in recorded_survey().subjects(*step)]
     harmful = [change for change in changes if change.kind in HARMFUL]
     assert len(harmful) > 1000
     assert [each.subject.id for each in harmful if not each.remedy and not each.explanations[0].advice] == []
+    derived = {each.explanations[0].advice for each in harmful if each.subject.topic in ("defaults", "behaviour")}
+    assert derived and [words for words in derived if words.startswith("Pass ") or "keep" in words] == []
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "html", "json", "sarif", "github"])

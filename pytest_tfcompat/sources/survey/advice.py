@@ -16,6 +16,7 @@ from pytest_tfcompat.sources.survey.api import V1, Api, plain_name
 from pytest_tfcompat.wording.releases import short_label
 
 NONE_KNOWN = "No replacement is known."
+_ASK_FOR_A_MEMBER = "`tfcompat scan` says what became of each member that your code uses."
 _MOST_SEARCHED = 100  # names in a removed module, for examples of where they went
 _TITLES = {"numpy": "NumPy", "protobuf": "protobuf", "h5py": "h5py"}
 
@@ -115,7 +116,14 @@ def for_removed_name(api: Api, name: str, start: Setup, end: Setup) -> tuple[str
         return entry.use[0], entry.how  # The better of an object's names, as float64 is to double.
     if new and not (companion_of(name) and str(entry)):  # np.int and np.long were one object, and are not now.
         return new, str(entry) if entry.use else ""
-    return None, str(entry) if entry.use else _derived(api, name, start, end) or entry.how or NONE_KNOWN
+    return None, str(entry) if entry.use else _derived(api, name, start, end) or entry.how or _none_known(
+        api, name, start
+    )
+
+
+def _none_known(api: Api, name: str, start: Setup) -> str:
+    is_module = (entry := api.entry(name, start)) and entry.kind == "module"
+    return f"No replacement is known for the module as a whole. {_ASK_FOR_A_MEMBER}" if is_module else NONE_KNOWN
 
 
 def _derived(api: Api, name: str, start: Setup, end: Setup) -> str:
@@ -123,10 +131,12 @@ def _derived(api: Api, name: str, start: Setup, end: Setup) -> str:
     if entry is None or entry.kind != "module":
         twin = namesake(api, name, start, end)
         return f"Try {twin}. It has the same name, but is not the same object: check its arguments." if twin else ""
-    inside = [each for each in islice(api.contents(name, start), _MOST_SEARCHED) if "._" not in each]
-    found = (api.new_name(each, start, end) or namesake(api, each, start, end) for each in inside)
-    examples = [*dict.fromkeys(islice(filter(None, found), 3))]
-    return f"Use its members by the names that they have now, such as {', '.join(examples)}." if examples else ""
+    # An example says something about its own member alone, so it names that member.
+    inside = (each.removeprefix(f"{name}.") for each in islice(api.contents(name, start), _MOST_SEARCHED))
+    members = (member for member in inside if "." not in member and not member.startswith("_"))
+    moves = ((member, api.new_name(f"{name}.{member}", start, end)) for member in members)
+    examples = [*islice((f"{member} is {new}" for member, new in moves if new), 3)]
+    return f"Each member has its own replacement, or none: {', '.join(examples)}." if examples else ""
 
 
 def namesake(api: Api, name: str, start: Setup, end: Setup) -> str | None:

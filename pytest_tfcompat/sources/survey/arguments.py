@@ -3,7 +3,7 @@
 import ast
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any, Literal
 
@@ -196,15 +196,27 @@ def _observe_on(api: Api, name: str, aspect: Aspect, env: Setup) -> Observation:
     return observe(aspect, api.entry(name, env))
 
 
+def _advice_on_default(aspect: Aspect, changed_meaning: Callable[[str], str]) -> str:
+    """No call with the old default was made, so it is never said to give the old result."""
+    old = _stated(aspect.parameter.default)
+    if isinstance(old, str) and (function := changed_meaning(old)):
+        return f"Passing {old!r} does not bring the old result back, since {function} has changed too."
+    return (
+        f"Choose {aspect.replacement or aspect.parameter.name} yourself, and check the result with `tfcompat compare`."
+    )
+
+
+def _likely_successor(aspect: Aspect, before: ApiEntry | None) -> str:
+    """Its replacement, unless that was another parameter of the old signature, and may only have moved up."""
+    was_there = before and before.signature and aspect.replacement in before.signature.parameters
+    return "" if was_there and not _alike(aspect.parameter.name, aspect.replacement) else aspect.replacement
+
+
 def advice_on(api: Api, name: str, aspect: Aspect, start: Setup, end: Setup) -> str:
-    argument, default = aspect.parameter.name, aspect.parameter.default
+    """For an argument that went, moved or became required."""
+    argument = aspect.parameter.name
     if aspect.about == "position":
         return f"Pass {argument}, and the arguments after it, by keyword."
-    if aspect.about == "default":
-        keyword = aspect.replacement or argument
-        if default and "<" not in default:
-            return f"Pass {keyword}={default} to keep the old default."
-        return f"Pass {keyword} yourself. Its default was {_stated(default)}."
     if written := advice.written(api, name, start, end, argument):
         return str(written)
     if aspect.about == "required":
@@ -213,18 +225,25 @@ def advice_on(api: Api, name: str, aspect: Aspect, start: Setup, end: Setup) -> 
         return f"Pass {argument}." + (f" Its default was {default}." if default else "")
     kept = V1 + name.removeprefix("tf")
     fallback = f"{kept} still takes {argument}." if advice.is_usable(api, f"{kept}({argument})", end) else ""
-    if aspect.replacement:
+    if successor := _likely_successor(aspect, api.entry(name, start)):
         # Only its position says that it is the successor: rate, for one, is the complement of keep_prob.
-        return f"Pass {aspect.replacement} in place of {argument}, if it means the same. {fallback}".strip()
-    return fallback or f"No replacement is known. Leave {argument} out, and check what depended on it."
+        return f"Pass {successor} in place of {argument}, if it means the same. {fallback}".strip()
+    return fallback or f"No replacement is known. Without {argument}, the call may compute something else."
 
 
-def finding(api: Api, names: Sequence[str], aspect: Aspect, start: Setup, end: Setup) -> ApiChange:
-    """`names` are the aliases of one object, best known first."""
+def finding(
+    api: Api, names: Sequence[str], aspect: Aspect, start: Setup, end: Setup, changed_meaning: Callable[[str], str]
+) -> ApiChange:
+    """`names` are the aliases of one object, best known first. For `changed_meaning`, see behaviour.py."""
     name, argument = names[0], aspect.parameter.name
     titles = {"argument": "argument", "position": "position of", "required": "required argument", "default": "default"}
-    cause = f"{aspect.replacement} has taken the place of {argument}." if aspect.replacement else ""
-    step = advice.explanation(name, start, end, advice_on(api, name, aspect, start, end), cause)
+    successor = _likely_successor(aspect, api.entry(name, start))
+    cause = f"{successor} has taken the place of {argument}." if successor else ""
+    if aspect.about == "default":
+        instead = _advice_on_default(aspect, changed_meaning)
+    else:
+        instead = advice_on(api, name, aspect, start, end)
+    step = advice.explanation(name, start, end, instead, cause)
     subject = Subject(
         id=f"survey/{aspect.about}/{name}/{argument}",
         history=LazyHistory(api.table.columns, partial(_observe_on, api, name, aspect)),

@@ -20,6 +20,7 @@ from pytest_tfcompat.sources.survey.table import Table
 
 _NOT_CALLED = Observation("skipped", message="this call was not made")
 _NONE_KNOWN = "No other call is known to give the old result."
+_FOUND_BY_WORD = ("activations", "initializers", "regularizers", "constraints", "losses", "metrics", "optimizers")
 _EDGE = re.compile(r"\b(edge|nonfinite)_")
 _EDGE_INPUTS = {
     "nonfinite_": "NaN and infinity",
@@ -100,6 +101,15 @@ def findings_for(api: Api, calls: Table[Observation], name: str, start: Setup, e
     return [_finding(api, calls, [name], _leading(changed), (start, end))] if changed else []
 
 
+def changed_meaning(calls: Table[Observation], word: str, start: Setup, end: Setup) -> str:
+    """The function that Keras finds under a word such as 'hard_sigmoid', if that gives another result on `end`."""
+    for name in (f"tf.keras.{module}.{word}" for module in _FOUND_BY_WORD):
+        for key in calls.keys_from(key_of(name, "")):
+            if not is_edge(recipe := parts_of(key)[1]) and differs(recipe, calls.get(key, start), calls.get(key, end)):
+                return name
+    return ""
+
+
 def _leading(recipes: Iterable[str]) -> str:
     """Which of a callable's changed calls to show: one with ordinary inputs, if there is one."""
     return min(recipes, key=lambda recipe: (is_edge(recipe), "nonfinite_" in recipe, "_empty" in recipe, recipe))
@@ -115,9 +125,8 @@ def _finding(
     inputs = next((f" for {words}" for mark, words in _EDGE_INPUTS.items() if mark in recipe), "")
     defaults = arguments.changed_defaults(name, *(api.entry(name, env) for env in step))
     fixes = _fixes(api, calls, name, recipe, *step)
-    advice = "Pass the old defaults yourself, and compare the results." if defaults else _NONE_KNOWN
-    if _result(calls, key_of(name, recipe), step[0]).outcome != "value":
-        advice = ""  # It failed before, so there is nothing to restore.
+    # If it failed before, there is nothing to restore.
+    advice = _NONE_KNOWN if _result(calls, key_of(name, recipe), step[0]).outcome == "value" else ""
     subject = Subject(
         id=f"survey/{topic}/{call_text(name, recipe).replace(' ', '')}",
         history=_history(calls, name, recipe),

@@ -80,7 +80,7 @@ def finding(api: Api, names: Sequence[str], start: Setup, end: Setup) -> ApiChan
     entry = api.entry(name, has)
     new, instead = advice.for_removed_name(api, name, start, end) if has == start else (None, "")
     is_module = entry is not None and entry.kind == "module"
-    fixes = (Fix(f"Use {new}.", script(api, new, end), _history(api, new)),) if new else ()
+    fixes = (Fix(f"Use {new}.", script(api, new, end), _history(api, new), is_called=False),) if new else ()
     step = advice.explanation(name, start, end, instead, f"Now {new}" if new else "", fixes)
     subject = Subject(
         id=f"survey/names/{name}",

@@ -68,7 +68,7 @@ class RecordedSurvey:
         if bool(before.raises) != bool(after.raises):
             return [names.refusal(self.whole, name, start, end)]
         aspects = [*arguments.aspects(name, before, after), *arguments.lost_keywords(before, after)]
-        found = [arguments.finding(self.whole, [name], aspect, start, end) for aspect in aspects]
+        found = [self._argument(self.whole, [name], aspect, start, end) for aspect in aspects]
         return [*found, *behaviour.findings_for(self.api, self.calls, name, start, end)]
 
     def findings(self, start: Setup, end: Setup) -> list[ApiChange]:
@@ -122,7 +122,12 @@ class RecordedSurvey:
                 key = (self.api.identity(name, start), aspect.about, aspect.parameter.name)
                 groups.setdefault(key, (aspect, []))[1].append(name)
         for aspect, group in groups.values():
-            yield arguments.finding(self.api, sorted(group, key=plainest_first), aspect, start, end)
+            yield self._argument(self.api, sorted(group, key=plainest_first), aspect, start, end)
+
+    def _argument(self, api: Api, aliases: list[str], aspect: arguments.Aspect, start: Setup, end: Setup) -> ApiChange:
+        return arguments.finding(
+            api, aliases, aspect, start, end, lambda word: behaviour.changed_meaning(self.calls, word, start, end)
+        )
 
     def _names(self, differing: names.Differing, start: Setup, end: Setup) -> Iterator[ApiChange]:
         groups: dict[tuple[str, Setup], set[str]] = defaultdict(set)
