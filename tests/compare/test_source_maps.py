@@ -29,6 +29,6 @@ def test_a_failure_in_a_shim_is_at_the_line_that_calls_it(folder, definition, li
 def test_the_same_error_at_a_later_line_is_progress_and_added_lines_are_not(folder):
     old = "import tensorflow as tf\na = tf.gone()\nb = tf.gone()\nprint(a + b)"
     folder.write("old/train.py", old)
-    tries = old + "\n", "import os\nimport sys\n" + old, old.replace("a = tf.gone()", "a = 1")
+    tries = old + "\n", "import os\nimport sys\n" + old, old.replace("a = tf.gone()", "a = tf.NEW")
     failures = [folder.script(each, "--old-code=old").report["failures"][0] for each in tries]
     assert [(each["progress"], each["frames"][-1]["line"]) for each in failures] == [(2, 2), (2, 4), (3, 3)]
