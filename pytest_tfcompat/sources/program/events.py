@@ -110,7 +110,7 @@ class Reading(Watched, frozen=True, kw_only=True):
     """The numbers at one place, for the `index`th time within the Keras `loop`, after `step` training steps.
 
     An update's output is the change in a variable, and its input the variable's new value. `Probe`, in
-    worker/watch/part.py, describes the other fields that are sent.
+    worker/watch/probes.py, describes the other fields that are sent.
     """
 
     what: Literal[

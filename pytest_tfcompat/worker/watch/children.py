@@ -4,13 +4,11 @@ import errno
 import os
 import subprocess
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import Any, Callable, Optional
 
 from .channel import TEST_VARIABLE, VARIABLE
 from .hooks import Call, Steps
-
-if TYPE_CHECKING:
-    from .process import Process
+from .recorder import Services
 
 # Of each map or executor, only so many tasks are watched: a pool that loads data may have millions.
 MAX_TASKS = 100
@@ -19,8 +17,17 @@ _BOOT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "boot")
 
 
 class Children:
-    def __init__(self, process: "Process") -> None:
-        self._process = process
+    """The three functions are the methods of `Process` that have these names."""
+
+    def __init__(
+        self,
+        services: Services,
+        become_child: Callable[..., None],
+        watch_part: Callable[[Optional[str]], None],
+        failed: Callable[[BaseException, bool], None],
+    ) -> None:
+        self._services = services
+        self._become_child, self._watch_part, self._failed = become_child, watch_part, failed
         self._settings = os.environ[VARIABLE]
         self._forks = 0
 
@@ -37,12 +44,12 @@ class Children:
         self._forks += 1
         yield
         if call.result == 0:
-            self._process.become_child("fork {}".format(self._forks), forked=True)
+            self._become_child("fork {}".format(self._forks), forked=True)
 
     def bootstrapped(self, call: Call) -> Steps:
         """A `multiprocessing` child, however it was started. It goes by its number, which is the same on every run."""
         child = call.args[0]
-        self._process.become_child("process " + ".".join(map(str, child._identity)), disposable=child.daemon)
+        self._become_child("process " + ".".join(map(str, child._identity)), disposable=child.daemon)
         self._report_errors_of(child, contained=False)
         yield
 
@@ -52,11 +59,11 @@ class Children:
             queue, get = call.args[0], call.args[0].get
 
             def get_task(*args: Any, **kwargs: Any) -> Any:
-                self._process.watch_part(None)
+                self._watch_part(None)
                 task = get(*args, **kwargs)
                 numbers = task[:2] if isinstance(task, tuple) else [getattr(task, "work_id", MAX_TASKS)]
                 if numbers[-1] < MAX_TASKS:
-                    self._process.watch_part("task " + ".".join(map(str, numbers)))
+                    self._watch_part("task " + ".".join(map(str, numbers)))
                 return task
 
             queue.get = get_task
@@ -68,7 +75,7 @@ class Children:
 
     def task_failed(self, call: Call) -> Steps:
         """The program may never ask for the task's result."""
-        self._process.failed(call.args[1], contained=True)
+        self._failed(call.args[1], True)
         yield
 
     def renamed(self, call: Call) -> Steps:
@@ -82,20 +89,19 @@ class Children:
                 if error.errno != errno.EXDEV or subprocess.call(["mv", "-fT", "--", source, target]):
                     raise
 
-        if self._process.settings.overlay and len(call.args) == 2 and not call.kwargs:
+        if self._services.settings.overlay and len(call.args) == 2 and not call.kwargs:
             call.function = rename_or_move
         yield
 
     def _report_errors_of(self, runner: Any, contained: bool) -> None:
         """A thread or process prints the error that ends it, and its starter goes on."""
-        process = self._process
 
         def run() -> None:
             del runner.run
             try:
                 runner.run()
             except Exception as error:
-                process.hooks.attempt(process.failed, error, contained)
+                self._services.hooks.attempt(self._failed, error, contained)
                 raise
 
         if "run" not in vars(runner):

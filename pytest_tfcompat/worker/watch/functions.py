@@ -5,20 +5,13 @@ import inspect
 from typing import Any, Optional
 
 from .hooks import Call, Steps
-from .part import ByIdentity, Part, Probe
+from .probes import ByIdentity, Probe
+from .recorder import SAMPLED_STEPS, Recorder, Trace
 from .sites import FRAMEWORK, Site
+from .taps import Taps
 from .targets import keras_root
 from .tensors import float_tensors, is_eager
-from .training import SAMPLED_STEPS
-
-
-class Trace:
-    """A call of a tf.function that is under way."""
-
-    def __init__(self, function: Any, tappable: bool) -> None:
-        self.function = function
-        self.tappable = tappable
-        self.trains = False
+from .training import Training
 
 
 class _Known:
@@ -30,48 +23,53 @@ class _Known:
         self.loop: Optional[Site] = None
 
 
-class Functions(Part):
-    def _prepare(self) -> None:
+class Functions:
+    def __init__(self, recorder: Recorder, taps: Taps, training: Training) -> None:
+        self._recorder = recorder
+        self._taps = taps
+        self._training = training
         self._known = ByIdentity()
 
     def called(self, call: Call) -> Steps:
-        watcher, training, function = self._watcher, self._watcher.training, call.args[0]
-        known, outermost = self._know(function), not watcher.traces and is_eager()
-        watcher.composite_calls += 1
+        recorder, training, function = self._recorder, self._training, call.args[0]
+        known, outermost = self._know(function), not recorder.traces and is_eager()
+        recorder.composite_calls += 1
         may_step = outermost and not training.driven and known.trains is not False
-        if outermost and watcher.recording:
-            known.calls = known.calls + 1 if known.loop == watcher.loop else 1
-            known.loop = watcher.loop
-            is_sample = bool(known.trains) and watcher.steps in SAMPLED_STEPS
-            watcher.taps.set_gate(known.tappable and (is_sample or known.calls <= watcher.settings.watched_steps))
+        if outermost and recorder.recording:
+            known.calls = known.calls + 1 if known.loop == recorder.loop else 1
+            known.loop = recorder.loop
+            is_sample = bool(known.trains) and recorder.steps in SAMPLED_STEPS
+            self._taps.set_gate(known.tappable and (is_sample or known.calls <= recorder.settings.watched_steps))
         # The function's own line: a step is the same step from wherever it is called.
-        site = (known.site or watcher.sites.here()) if may_step else None
+        site = (known.site or recorder.sites.here()) if may_step else None
         if site:
             training.begin(site)
-        trace = Trace(function, known.tappable and (outermost or bool(watcher.traces and watcher.traces[-1].tappable)))
-        steps_before = watcher.steps
-        watcher.traces.append(trace)
+        trace = Trace(
+            function, known.tappable and (outermost or bool(recorder.traces and recorder.traces[-1].tappable))
+        )
+        steps_before = recorder.steps
+        recorder.traces.append(trace)
         yield
-        watcher.traces.pop()
+        recorder.traces.pop()
         if call.error is not None:
             return
         known.trains = bool(known.trains or trace.trains)
-        if known.trains and watcher.traces:
-            watcher.traces[-1].trains = True
-        if outermost and known.site and known.calls <= watcher.settings.watched_steps:
+        if known.trains and recorder.traces:
+            recorder.traces[-1].trains = True
+        if outermost and known.site and known.calls <= recorder.settings.watched_steps:
             probe = Probe("result", known.site.key + "::result", "result of {}()".format(function._name), known.site)
-            self._watcher.taps.read(probe, float_tensors(call.result))
-        if site and known.trains and watcher.steps == steps_before:
+            self._taps.read(probe, float_tensors(call.result))
+        if site and known.trains and recorder.steps == steps_before:
             training.end(site)
 
     def traced(self, call: Call) -> Steps:
-        watcher = self._watcher
-        function = watcher.traces[-1].function if watcher.traces else None
+        recorder = self._recorder
+        function = recorder.traces[-1].function if recorder.traces else None
         if function is not None and call.argument(0, "name") == function._name:
             site = self._know(function).site
             if site:
                 key = site.key + "::traces"
-                watcher.fact("traces", key, function._name + "()", site, {"traces": watcher.count(key) + 1})
+                recorder.fact("traces", key, function._name + "()", site, {"traces": recorder.count(key) + 1})
         yield
 
     def _know(self, function: Any) -> _Known:
@@ -80,7 +78,7 @@ class Functions(Part):
             body = function._python_function
             with contextlib.suppress(ValueError):
                 body = inspect.unwrap(getattr(body, "func", body))
-            code, sites = getattr(body, "__code__", None), self._watcher.sites
+            code, sites = getattr(body, "__code__", None), self._recorder.sites
             theirs = code is not None and sites.kind_of(code) != FRAMEWORK
             # XLA cannot compile a tap, and TensorFlow's own functions (vectorized_map) rewrite the graphs they trace.
             compiled = getattr(function, "_jit_compile", None) or getattr(function, "_experimental_compile", None)

@@ -5,7 +5,8 @@ import json
 import os
 from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
-from .part import Part, Probe
+from .probes import Probe
+from .recorder import Recorder
 
 # Initial values beyond this, in one program or test, are left as they are.
 MAX_SHARED_BYTES = 2**30
@@ -22,24 +23,25 @@ class Stored(NamedTuple):
     constant: Optional[float]
 
 
-class InitialValues(Part):
-    def _prepare(self) -> None:
+class InitialValues:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
         self._bytes = 0
         self._unclaimed: Optional[Dict[str, Stored]] = None
         self._partners: Dict[str, Optional[Stored]] = {}
-        self._kept: Set[str] = set(self._watcher.settings.kept_statements)
+        self._kept: Set[str] = set(self._recorder.settings.kept_statements)
 
     def share(self, probe: Probe, name: str, value: Any) -> Tuple[str, Any]:
         """The key of the variable's partner on the old side, and the value to start from. No key: it has none."""
         import numpy
 
-        settings = self._watcher.settings
+        settings = self._recorder.settings
         numbers = value.astype("float64")  # 2.4's bfloat16 has no minimum.
         constant = float(numbers.flat[0]) if value.size and numpy.ptp(numbers) == 0 else None
         own = Stored(
             probe.key, probe.site.key, name, [size for size in value.shape if size != 1], value.dtype.name, constant
         )
-        turn = str(self._watcher.count("initialised", own.key))
+        turn = str(self._recorder.count("initialised", own.key))
         self._bytes += value.nbytes
         if settings.is_old and self._bytes <= MAX_SHARED_BYTES and not os.path.exists(self._path(own.key, turn)):
             self._store(own, turn, value)
@@ -69,7 +71,7 @@ class InitialValues(Part):
                     self._unclaimed = {each.key: each for each in (Stored(*json.loads(line)) for line in index)}
         if own.key not in self._partners:
             key = own.key
-            if self._watcher.settings.is_port:
+            if self._recorder.settings.is_port:
                 alike = [each for each in self._unclaimed.values() if each.shape == own.shape]
                 key = max(alike, key=lambda each: self._likeness(own, each), default=own).key
             self._partners[own.key] = self._unclaimed.pop(key, None)
@@ -82,5 +84,5 @@ class InitialValues(Part):
         return False, True, old.name == own.name != "variable", (old.constant is None) == (own.constant is None)
 
     def _path(self, *key: str) -> str:
-        name = "\n".join([self._watcher.title, *key]).encode("utf-8", "replace")
-        return os.path.join(self._watcher.settings.initial_values, hashlib.sha256(name).hexdigest())
+        name = "\n".join([self._recorder.title, *key]).encode("utf-8", "replace")
+        return os.path.join(self._recorder.settings.initial_values, hashlib.sha256(name).hexdigest())

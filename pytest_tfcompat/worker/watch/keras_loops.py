@@ -4,29 +4,35 @@ import contextlib
 import dis
 import inspect
 import sys
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Dict, Iterator, List
 
 from .hooks import Call, Steps
-from .part import ByIdentity, Part, Probe
+from .probes import ByIdentity, Probe
+from .randomness import Randomness
+from .recorder import SAMPLED_STEPS, Recorder
 from .sites import PROJECT, Site, stack
+from .taps import Taps
 from .targets import keras_root
 from .tensors import MAX_TENSORS, is_eager, is_float_array, leaves, summarise
-from .training import SAMPLED_STEPS
+from .training import Training
 
 MAX_EPOCHS = 1000
 
 
-class KerasLoops(Part):
-    def _prepare(self) -> None:
-        self.loss_site: Optional[Site] = None  # where the loss of the running loop was chosen
+class KerasLoops:
+    def __init__(self, recorder: Recorder, randomness: Randomness, taps: Taps, training: Training) -> None:
+        self._recorder = recorder
+        self._randomness = randomness
+        self._taps = taps
+        self._training = training
         self._loss_sites = ByIdentity()
         self._callbacks: List[Any] = []
         self._is_paused = False
         self._setters: List[Any] = []  # the callbacks that have set the model's weights
 
     def compiled(self, call: Call) -> Steps:
-        made = map(self._watcher.made_at.get, leaves(call.argument(2, "loss")))
-        self._loss_sites.set(call.args[0], next(filter(None, made), None) or self._watcher.sites.here())
+        made = map(self._recorder.made_at.get, leaves(call.argument(2, "loss")))
+        self._loss_sites.set(call.args[0], next(filter(None, made), None) or self._recorder.sites.here())
         yield
 
     def weights_set(self, call: Call) -> Steps:
@@ -36,53 +42,53 @@ class KerasLoops(Part):
         yield
 
     def fitted(self, call: Call) -> Steps:
-        if self._watcher.loop:
+        if self._recorder.loop:
             return
-        self._site = site = self._watcher.sites.here()
+        self._site = site = self._recorder.sites.here()
         self._model, self._stopped = call.args[0], False
         self._loss_sum = self._examples = 0.0
         self._epoch_is_new = True
-        if self._watcher.training.has_had_enough(site):  # A loop around fit.
-            self._watcher.training.begin(site)
+        if self._training.has_had_enough(site):  # A loop around fit.
+            self._training.begin(site)
         with self._inside(call, site, driven=self._add_callback(call)):
             yield
         for callback in self._callbacks if call.error is None else ():
-            made, name = self._watcher.made_at.get(callback) or site, type(callback).__name__
+            made, name = self._recorder.made_at.get(callback) or site, type(callback).__name__
             fields = {"sets weights": any(each is callback for each in self._setters)}
-            self._watcher.fact("callback", "{}::{}".format(made.key, name), name, made, fields)
+            self._recorder.fact("callback", "{}::{}".format(made.key, name), name, made, fields)
         self._callbacks, self._setters, self._model = [], [], None
 
     def applied(self, call: Call) -> Steps:
-        watcher, name = self._watcher, call.function.__name__
-        if watcher.loop:
+        recorder, name = self._recorder, call.function.__name__
+        if recorder.loop:
             return
-        site, trains = watcher.sites.here(), name == "train_on_batch"
+        site, trains = recorder.sites.here(), name == "train_on_batch"
         if trains:
-            watcher.training.begin(site)
-        with self._inside(call, site, trains or watcher.training.driven):
+            self._training.begin(site)
+        with self._inside(call, site, trains or self._training.driven):
             yield
             if call.error is None:
                 what = "result" if "predict" in name else "metric"
                 arrays = list(filter(is_float_array, leaves(call.result)))[:MAX_TENSORS]
-                watcher.taps.read_arrays(Probe(what, site.key + "::result", "result of " + name, site), arrays)
+                self._taps.read_arrays(Probe(what, site.key + "::result", "result of " + name, site), arrays)
                 if trains:
-                    watcher.training.end(site)
+                    self._training.end(site)
 
     @contextlib.contextmanager
     def _inside(self, call: Call, site: Site, driven: bool) -> Iterator[None]:
-        self.loss_site = self._loss_sites.get(call.args[0]) or site
-        self._watcher.loop, self._watcher.training.driven = site, driven
+        self._recorder.loss_site = self._loss_sites.get(call.args[0]) or site
+        self._recorder.loop, self._training.driven = site, driven
         try:
             yield
         finally:
             self._follow_lines(True)
-            self._watcher.loop, self._watcher.training.driven = None, False
+            self._recorder.loop, self._training.driven = None, False
 
     def _follow_lines(self, follows: bool) -> None:
         """Not from the last watched step to the end of each epoch, which is nearly all of a long fit."""
         if follows == self._is_paused:
             self._is_paused = not follows
-            (self._watcher.reach.resume if follows else self._watcher.reach.pause)()
+            (self._recorder.reach.resume if follows else self._recorder.reach.pause)()
 
     def _add_callback(self, call: Call) -> bool:
         signature = inspect.signature(call.function)
@@ -98,17 +104,17 @@ class KerasLoops(Part):
         self._callbacks = list(theirs) if isinstance(theirs, (list, tuple)) else [theirs]
         bound.arguments["callbacks"] = [callback, *self._callbacks]
         is_dataset = "Dataset" in type(bound.arguments.get("x")).__name__ and hasattr(bound.arguments["x"], "map")
-        if self._watcher.recording and "shuffle" in signature.parameters and not is_dataset:
+        if self._recorder.recording and "shuffle" in signature.parameters and not is_dataset:
             if not inspect.isgenerator(bound.arguments.get("x")):
-                self._watcher.randomness.note_shuffle(bool(bound.arguments.get("shuffle", True)))
+                self._randomness.note_shuffle(bool(bound.arguments.get("shuffle", True)))
             bound.arguments["shuffle"] = False
         call.args, call.kwargs = bound.args, bound.kwargs
         return True
 
     def _callback(self, base: type) -> Any:
-        attempt = self._watcher.hooks.attempt
+        attempt = self._recorder.hooks.attempt
         methods = {
-            "on_batch_begin": lambda _, batch, logs=None: attempt(self._watcher.training.begin, self._site),
+            "on_batch_begin": lambda _, batch, logs=None: attempt(self._training.begin, self._site),
             "on_batch_end": lambda _, batch, logs=None: attempt(self._batch_ended, logs or {}),
             "on_epoch_end": lambda _, epoch, logs=None: attempt(self._epoch_ended, logs or {}),
         }
@@ -117,13 +123,13 @@ class KerasLoops(Part):
         return listener
 
     def _batch_ended(self, logs: Dict[str, Any]) -> None:
-        training, site = self._watcher.training, self._site
+        training, site = self._training, self._site
         if "size" in logs and "loss" in logs:  # Before 2.2 the logs have this batch's loss; later, the epoch's mean.
             kept = {} if self._examples else logs
             self._loss_sum += float(logs["loss"]) * int(logs["size"])
             self._examples += int(logs["size"])
             logs = dict(kept, loss=self._loss_sum / self._examples, batch=None, size=None)
-        if "loss" in logs and (training.is_watched(site) or self._watcher.steps in SAMPLED_STEPS):
+        if "loss" in logs and (training.is_watched(site) or self._recorder.steps in SAMPLED_STEPS):
             self._read(logs, of_epoch=False)
         if self._epoch_is_new:
             self._epoch_is_new = False
@@ -140,24 +146,24 @@ class KerasLoops(Part):
         self._epoch_is_new = True
         if not self._stopped:  # Releases differ on whether an epoch that was cut short is validated.
             key = self._site.key + "::history"
-            if not self._watcher.count(key):
-                self._watcher.fact("history", key, "names in the history of fit", self._site, {"names": sorted(logs)})
+            if not self._recorder.count(key):
+                self._recorder.fact("history", key, "names in the history of fit", self._site, {"names": sorted(logs)})
             self._read(logs, of_epoch=True)
 
     def _read_learning_rate(self) -> None:
         """Callbacks may change it long after the steps that are watched. A schedule is compared as a setting."""
-        watcher, optimizer = self._watcher, self._model.optimizer
+        recorder, optimizer = self._recorder, self._model.optimizer
         rate = vars(optimizer).get("_learning_rate", vars(optimizer).get("_hyper", {}).get("learning_rate"))
         setters = [
             each for word in ("Schedule", "LR", "Rate") for each in self._callbacks if word in type(each).__name__
         ]
-        site = next(filter(None, map(watcher.made_at.get, [*setters, optimizer])), self._site)
-        if hasattr(rate, "assign") and is_eager() and watcher.count("epochs", self._site.key) < MAX_EPOCHS:
-            watcher.numbers(Probe("rate", self._site.key, "learning rate", site), [summarise(rate.numpy())])
+        site = next(filter(None, map(recorder.made_at.get, [*setters, optimizer])), self._site)
+        if hasattr(rate, "assign") and is_eager() and recorder.count("epochs", self._site.key) < MAX_EPOCHS:
+            recorder.numbers(Probe("rate", self._site.key, "learning rate", site), [summarise(rate.numpy())])
 
     def _logger(self) -> Site:
         """The end of the program's own `train_step`, which returns the logs; or else the call of `fit`."""
-        code, sites = getattr(getattr(type(self._model), "train_step", None), "__code__", None), self._watcher.sites
+        code, sites = getattr(getattr(type(self._model), "train_step", None), "__code__", None), self._recorder.sites
         if code is None or sites.kind_of(code) != PROJECT:
             return self._site
         return sites.at(code.co_filename, max(line or 0 for _, line in dis.findlinestarts(code)))
@@ -169,5 +175,5 @@ class KerasLoops(Part):
             label = (name if name == "loss" else repr(name)) + (" of an epoch" if of_epoch else "")
             what = "loss" if "loss" in name else "metric"
             probe = Probe(what, self._site.key + "::" + label, label, self._logger(), logged=True, of_epoch=of_epoch)
-            if is_float_array(logs[name]) and self._watcher.has_room(probe):
-                self._watcher.taps.read_arrays(probe, [numpy.asarray(logs[name], "float32")])
+            if is_float_array(logs[name]) and self._recorder.has_room(probe):
+                self._taps.read_arrays(probe, [numpy.asarray(logs[name], "float32")])

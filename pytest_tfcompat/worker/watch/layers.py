@@ -5,8 +5,11 @@ import re
 from typing import Any, Dict, NamedTuple
 
 from .hooks import Call, Steps
-from .part import ByIdentity, Part, Probe
+from .probes import ByIdentity, Probe
+from .randomness import Randomness
+from .recorder import Recorder
 from .sites import Site, stack
+from .taps import Taps
 from .targets import keras_root
 from .tensors import float_tensors, leaves, numeric_tensors
 
@@ -27,8 +30,11 @@ def ancestry(thing: Any) -> "set[str]":
     return {kind.__name__ for kind in type(thing).__mro__}
 
 
-class Layers(Part):
-    def _prepare(self) -> None:
+class Layers:
+    def __init__(self, recorder: Recorder, randomness: Randomness, taps: Taps) -> None:
+        self._recorder = recorder
+        self._randomness = randomness
+        self._taps = taps
         self._identities = ByIdentity()
         self._calling: Any = None
         self._calls = 0
@@ -41,11 +47,11 @@ class Layers(Part):
             if maker is not None:
                 identity = self.identify(maker)._replace(inner=True)
             else:
-                watcher, kind = self._watcher, re.sub(r"V\d$", "", self._class_of(layer).__name__)
-                site = watcher.sites.here(_outside_constructor(layer))
-                on_this_line = watcher.count("layer on line", site.file, str(site.line), kind)
+                recorder, kind = self._recorder, re.sub(r"V\d$", "", self._class_of(layer).__name__)
+                site = recorder.sites.here(_outside_constructor(layer))
+                on_this_line = recorder.count("layer on line", site.file, str(site.line), kind)
                 label = "{} #{}".format(kind, on_this_line + 1) if on_this_line else kind
-                identity = Identity(watcher.numbered("{}::{}".format(site.key, kind)), label, site)
+                identity = Identity(recorder.numbered("{}::{}".format(site.key, kind)), label, site)
             self._identities.set(layer, identity)
         return identity
 
@@ -54,27 +60,27 @@ class Layers(Part):
         yield
 
     def called(self, call: Call) -> Steps:
-        watcher, layer, randomness = self._watcher, call.args[0], self._watcher.randomness
-        watcher.composite_calls += 1
+        recorder, layer, randomness = self._recorder, call.args[0], self._randomness
+        recorder.composite_calls += 1
         identity = self.identify(layer)
         if identity.inner or layer is self._calling or ancestry(layer) & _NOT_COMPUTING:
             return
         if _draws_in_its_own_way(layer) and len(call.args) < 3:
-            if not watcher.count("noise", identity.key):
-                watcher.fact("noise", identity.key, identity.label, identity.site, _strengths(layer))
+            if not recorder.count("noise", identity.key):
+                recorder.fact("noise", identity.key, identity.label, identity.site, _strengths(layer))
             call.kwargs["training"] = False
         calls = self._calls = self._calls + 1
         outer, self._calling = self._calling, layer
-        watcher.calling.append(identity.key)
+        recorder.calling.append(identity.key)
         with randomness.apart_from_program():
             yield
-        watcher.calling.pop()
+        recorder.calling.pop()
         self._calling = outer
         if _is_container(layer):
             return
         leaf = self._calls == calls and bool(keras_root(type(layer).__module__)) and "Lambda" not in ancestry(layer)
         probe = Probe("layer", identity.key, "output of " + identity.label, identity.site, leaf=leaf)
-        self._watcher.taps.read(
+        self._taps.read(
             probe,
             float_tensors(call.result) or numeric_tensors(call.result),
             numeric_tensors(call.argument(1, "inputs")),
@@ -83,22 +89,22 @@ class Layers(Part):
     def trainable_set(self, call: Call) -> Steps:
         """Advice for `layer.trainable = False`, which is the line to look at if the layer stops learning."""
         yield
-        layer, site = call.args[0], self._watcher.sites.here()
+        layer, site = call.args[0], self._recorder.sites.here()
         if site.file and not call.args[1]:
             for each in layer._flatten_layers() if hasattr(layer, "_flatten_layers") else [layer]:
-                self._watcher.fact("frozen", self.identify(each).key, "frozen", site, {})
+                self._recorder.fact("frozen", self.identify(each).key, "frozen", site, {})
 
     def _class_of(self, layer: Any) -> type:
         """A shim that extends one of Keras's layers goes by that layer's class."""
         kind = type(layer)
         codes = (each.__code__ for each in vars(kind).values() if inspect.isfunction(each))
-        is_shim = any(map(self._watcher.sites.is_shim, codes))
+        is_shim = any(map(self._recorder.sites.is_shim, codes))
         return kind.__mro__[1] if is_shim and kind.__mro__[1].__name__ not in ("Layer", "Model") else kind
 
     def _maker(self, layer: Any) -> Any:
         """The nearest of Keras's own layers that is being made or built, outside the frames of `layer` itself."""
         maker = None
-        for frame in self._watcher.sites.inner_frames():
+        for frame in self._recorder.sites.inner_frames():
             if frame.f_code.co_name in ("__init__", "build", "_build_from_signature"):
                 owner = frame.f_locals.get("self")
                 if owner is layer:

@@ -7,8 +7,10 @@ import re
 from types import FrameType
 from typing import Any, NamedTuple, Optional, Set
 
-from .part import Part, Probe
+from .probes import Probe
+from .recorder import Recorder
 from .sites import PROJECT
+from .taps import Taps
 from .tensors import is_array, is_float_array, is_float_tensor, is_tensor
 
 _LIBRARY = re.compile(r"(tensorflow(_core)?|(tf_)?keras)/")
@@ -27,28 +29,30 @@ class _Call(NamedTuple):
     composite_calls: int
 
 
-class Lines(Part):
-    def _prepare(self) -> None:
-        self._budget = self._watcher.settings.line_budget
+class Lines:
+    def __init__(self, recorder: Recorder, taps: Taps) -> None:
+        self._recorder = recorder
+        self._taps = taps
+        self._budget = self._recorder.settings.line_budget
         self._importing = False
         self._call: Optional[_Call] = None
 
     def start(self) -> None:
         if self._budget > 0:
-            self._watcher.reach.listen(self._entered)
+            self._recorder.reach.listen(self._entered)
 
     def finish(self) -> None:
-        self._watcher.reach.listen(None)
+        self._recorder.reach.listen(None)
 
     def _entered(self, frame: FrameType) -> Any:
-        watcher = self._watcher
-        if self._importing or watcher.hooks.busy:
+        recorder = self._recorder
+        if self._importing or recorder.hooks.busy:
             return None
         self._budget -= 1
         if self._budget < 0:
             self.finish()
             return None
-        file, caller = watcher.sites.file(frame.f_code.co_filename), frame.f_back
+        file, caller = recorder.sites.file(frame.f_code.co_filename), frame.f_back
         if (
             file.kind != PROJECT
             and frame.f_code.co_name == "<module>"
@@ -56,15 +60,15 @@ class Lines(Part):
         ):
             self._importing = True  # It would use the budget up before the program has begun.
             return _on_return(frame, self._imported)
-        if watcher.sites.is_users(frame):
-            watcher.composite_calls += 1
+        if recorder.sites.is_users(frame):
+            recorder.composite_calls += 1
             self._call = None
-        elif caller is not None and watcher.sites.is_users(caller):
+        elif caller is not None and recorder.sites.is_users(caller):
             # Rewritten code makes its calls through `converted_call`; the rest of autograph is its plumbing.
             plumbing = "/autograph/" in file.name and frame.f_code.co_name != "converted_call"
             self._call = None
             if (_LIBRARY.match(file.name) or file.shims) and not plumbing:
-                self._call = _Call(frame, file.name, set() if file.shims else {file.name}, watcher.composite_calls)
+                self._call = _Call(frame, file.name, set() if file.shims else {file.name}, recorder.composite_calls)
                 return _on_return(frame, self._left)
         elif self._call is not None and not file.shims:
             self._call.files.add(file.name)
@@ -78,7 +82,7 @@ class Lines(Part):
         if event == "return":
             call, self._call = self._call, None
             if call is not None and call.frame is frame:
-                self._watcher.hooks.attempt(self._read, call, result)
+                self._recorder.hooks.attempt(self._read, call, result)
         return self._left
 
     def _read(self, call: _Call, result: Any) -> None:
@@ -86,17 +90,17 @@ class Lines(Part):
         is_image = is_tensor(result) and result.dtype.is_integer and (result.shape.ndims or 0) > 1
         if not (is_float_tensor(result) or is_image or is_prepared_data):
             return
-        watcher = self._watcher
-        site = watcher.sites.here(call.frame.f_back)
-        if not watcher.made_at.get(result):
-            watcher.made_at.set(result, site)
-        if watcher.composite_calls != call.composite_calls or any(map(_NOT_READ.search, call.files)):
+        recorder = self._recorder
+        site = recorder.sites.here(call.frame.f_back)
+        if not recorder.made_at.get(result):
+            recorder.made_at.set(result, site)
+        if recorder.composite_calls != call.composite_calls or any(map(_NOT_READ.search, call.files)):
             return
-        probe = Probe("line", site.key + "::value", "value in `{}`".format(watcher.sites.text(site) or "..."), site)
+        probe = Probe("line", site.key + "::value", "value in `{}`".format(recorder.sites.text(site) or "..."), site)
         # Dropout has the same mask on both sides, so a difference there is one of maths.
         by_dropout = any(name.endswith("ops/nn_ops.py") for name in call.files)
         probe = probe._replace(random=not by_dropout and any(map(_SAMPLERS.search, call.files)))
-        (watcher.taps.read_arrays if is_prepared_data else watcher.taps.read)(probe, [result])
+        (self._taps.read_arrays if is_prepared_data else self._taps.read)(probe, [result])
 
 
 def _on_return(frame: FrameType, listener: Any) -> Any:

@@ -6,16 +6,22 @@ import numbers
 from typing import Any, Dict, Optional
 
 from .hooks import Call, Steps
-from .part import ByIdentity, Part, Probe
+from .probes import ByIdentity, Probe
+from .recorder import Recorder
 from .sites import Site
+from .taps import Taps
 from .tensors import float_tensors, is_eager
+from .training import Training
 
 _SAME_AS = {"lr": "learning_rate", "beta1": "beta_1", "beta2": "beta_2", "use_nesterov": "nesterov"}
 _NOT_SETTINGS = {"name", "jit_compile", "is_legacy_optimizer", "use_locking", "update_uid", "updated_lr"}
 
 
-class Optimizers(Part):
-    def _prepare(self) -> None:
+class Optimizers:
+    def __init__(self, recorder: Recorder, taps: Taps, training: Training) -> None:
+        self._recorder = recorder
+        self._taps = taps
+        self._training = training
         self._described = ByIdentity()
         self._applying = False
         self._any_applied = False
@@ -24,7 +30,7 @@ class Optimizers(Part):
     def applied(self, call: Call) -> Steps:
         if self._applying:  # A subclass, or a wrapper around another optimizer.
             return
-        training, optimizer, site = self._watcher.training, call.args[0], self._watcher.sites.here()
+        training, optimizer, site = self._training, call.args[0], self._recorder.sites.here()
         self._any_applied, self._manual_step = True, None
         if not self._described.get(optimizer):
             self._described.set(optimizer, True)
@@ -41,9 +47,9 @@ class Optimizers(Part):
 
     def gradient_taken(self, call: Call) -> Steps:
         """With no optimizer that we know (Sonnet, `assign_sub`), a step runs from one gradient to the next."""
-        training, site = self._watcher.training, self._watcher.sites.here()
-        self._watcher.composite_calls += 1
-        by_hand = not (training.driven or self._watcher.loop)
+        training, site = self._training, self._recorder.sites.here()
+        self._recorder.composite_calls += 1
+        by_hand = not (training.driven or self._recorder.loop)
         if by_hand:
             if is_eager() and not self._any_applied and self._manual_step in (None, site):
                 if self._manual_step:
@@ -55,32 +61,32 @@ class Optimizers(Part):
         yield
         if by_hand and call.error is None:
             probe = Probe("gradient", site.key + "::gradient", "gradient", site)
-            self._watcher.taps.read(probe, float_tensors(call.result))
+            self._taps.read(probe, float_tensors(call.result))
 
     def gradients_built(self, call: Call) -> Steps:
         """Advice for `tf.train.Optimizer.compute_gradients`."""
         yield
         gradients = [gradient for gradient, _ in call.result or () if gradient is not None]
         if gradients and not is_eager():
-            self._read_objective(call.argument(1, "loss"), self._watcher.sites.here(), gradients[0].op.name)
+            self._read_objective(call.argument(1, "loss"), self._recorder.sites.here(), gradients[0].op.name)
 
     def _read_objective(self, loss: Any, site: Site, gradient: str = "") -> None:
         """It is shown at the line that computes it; under `fit`, at the line that chose it."""
-        watcher, tensors = self._watcher, float_tensors(loss)
-        chosen = watcher.keras_loops.loss_site if site == watcher.loop else None
-        shown = (tensors and watcher.made_at.get(tensors[0])) or chosen or site
+        recorder, tensors = self._recorder, float_tensors(loss)
+        chosen = recorder.loss_site if site == recorder.loop else None
+        shown = (tensors and recorder.made_at.get(tensors[0])) or chosen or site
         probe = Probe("loss", site.key + ("::objective" if chosen else "::loss"), "loss", shown, objective=True)
-        watcher.taps.read(probe, tensors, gradient=gradient)
+        self._taps.read(probe, tensors, gradient=gradient)
 
     def _mark_traces(self) -> None:
         if not is_eager():
-            for trace in self._watcher.traces:
+            for trace in self._recorder.traces:
                 trace.trains = True
 
     def _describe(self, optimizer: Any, used_at: Site) -> None:
-        site = self._watcher.made_at.get(optimizer) or used_at
-        key = self._watcher.numbered(site.key + "::optimizer")
-        self._watcher.fact("optimizer", key, type(optimizer).__name__, site, _settings(optimizer))
+        site = self._recorder.made_at.get(optimizer) or used_at
+        key = self._recorder.numbered(site.key + "::optimizer")
+        self._recorder.fact("optimizer", key, type(optimizer).__name__, site, _settings(optimizer))
 
 
 def _settings(optimizer: Any) -> Dict[str, Any]:

@@ -7,9 +7,12 @@ from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set
 
 from ..normalise import normalise
 from .hooks import Call, Steps
-from .part import Part, Probe
+from .probes import Probe
+from .recorder import Recorder
 from .sites import PROJECT, Site, stack
+from .taps import Taps
 from .tensors import internal, is_eager, numeric_tensors, summarise
+from .weights import Weights
 
 MAX_FILES = 50
 MAX_TEXT = 4000
@@ -30,8 +33,11 @@ class _Written(NamedTuple):
     opened: Callable[[], Any]
 
 
-class Outputs(Part):
-    def _prepare(self) -> None:
+class Outputs:
+    def __init__(self, recorder: Recorder, weights: Weights, taps: Taps) -> None:
+        self._recorder = recorder
+        self._weights = weights
+        self._taps = taps
         self._pending: Dict[Site, str] = {}
         self._moments: Dict[str, Set[int]] = {}
         self._files: Dict[str, _Written] = {}
@@ -40,7 +46,7 @@ class Outputs(Part):
         """Advice for `write` on stdout and stderr. One reading holds all that is written up to the end of a line."""
         site = self._speaker()
         # While a function is traced Python runs as often as the release likes, and tensors have no values.
-        if site and not self._watcher.test and not _is_tracing():
+        if site and not self._recorder.test and not _is_tracing():
             self._pending[site] = text = (self._pending.get(site, "") + call.args[0])[-4 * MAX_TEXT :]
             if text.endswith("\n"):
                 self._send_printed(site)
@@ -48,9 +54,9 @@ class Outputs(Part):
 
     def tensors_printed(self, call: Call) -> Steps:
         """Advice for `tf.print`, which writes from compiled code."""
-        site = self._watcher.sites.here()
+        site = self._recorder.sites.here()
         probe = Probe("result", site.key + "::printed", "argument of tf.print", site)
-        self._watcher.taps.read(probe, numeric_tensors(list(call.args)) if site.file else [])
+        self._taps.read(probe, numeric_tensors(list(call.args)) if site.file else [])
         yield
 
     def opened(self, call: Call) -> Steps:
@@ -68,54 +74,54 @@ class Outputs(Part):
         for site in list(self._pending):
             self._send_printed(site)
         for written in self._files.values():
-            self._watcher.hooks.attempt(self._send_file, written)
+            self._recorder.hooks.attempt(self._send_file, written)
 
     def _speaker(self) -> Optional[Site]:
         for frame in stack():
             module = frame.f_globals.get("__name__", "")
-            if self._watcher.sites.is_users(frame):
-                kind = self._watcher.sites.file(frame.f_code.co_filename).kind
-                return self._watcher.sites.here(frame) if kind == PROJECT else None
+            if self._recorder.sites.is_users(frame):
+                kind = self._recorder.sites.file(frame.f_code.co_filename).kind
+                return self._recorder.sites.here(frame) if kind == PROJECT else None
             if not (module.startswith(__package__) or _MESSENGERS.match(module)):
                 break
         return None
 
     def _send_printed(self, site: Site) -> None:
-        watcher, text = self._watcher, self._pending.pop(site)
+        recorder, text = self._recorder, self._pending.pop(site)
         moments = self._moments.setdefault(site.key, set())
         if len(moments) < MAX_MOMENTS:
-            moments.add(watcher.steps)
-        if text.strip() and watcher.steps in moments and watcher.count("printed lines", site.key) < MAX_TEXTS:
-            watcher.weights.catch_up()
+            moments.add(recorder.steps)
+        if text.strip() and recorder.steps in moments and recorder.count("printed lines", site.key) < MAX_TEXTS:
+            self._weights.catch_up()
             label = "output of line {}".format(site.line)
-            watcher.numbers(Probe("printed", site.key, label, site, text=normalise(text, MAX_TEXT)), [])
+            recorder.numbers(Probe("printed", site.key, label, site, text=normalise(text, MAX_TEXT)), [])
 
     def _note(self, name: Any, mode: str, file: Any) -> None:
-        watcher = self._watcher
+        recorder = self._recorder
         if isinstance(name, int):
             return
         path = os.path.abspath(os.fsdecode(name))
         if not set(mode) & set("wax+"):
-            if watcher.settings.is_port and "-packages" not in path and not watcher.count("read", path):
-                watcher.channel.send("read", path=path)
+            if recorder.settings.is_port and "-packages" not in path and not recorder.count("read", path):
+                recorder.channel.send("read", path=path)
             return
-        modules = (each.f_globals.get("__name__", "") for each in watcher.sites.inner_frames())
+        modules = (each.f_globals.get("__name__", "") for each in recorder.sites.inner_frames())
         by_framework = any(_FRAMEWORKS.match(each) and not each.endswith((".file_io", ".gfile")) for each in modules)
-        by_shim = any(watcher.sites.is_shim(each.f_code) for each in watcher.sites.inner_frames())
-        if by_framework or by_shim or watcher.test:
+        by_shim = any(recorder.sites.is_shim(each.f_code) for each in recorder.sites.inner_frames())
+        if by_framework or by_shim or recorder.test:
             return
-        site = watcher.sites.here()
+        site = recorder.sites.here()
         if site.file and len(self._files) < MAX_FILES and os.path.isdir(os.path.dirname(path)):
             if path in self._files:
                 self._files[path] = self._files[path]._replace(opened=weakref.ref(file))
             elif os.path.isfile(path) or not os.path.exists(path):
                 descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)  # gfile would make it at the first write.
-                probe = Probe("file", watcher.numbered(site.key + "::file"), "file " + os.path.basename(path), site)
+                probe = Probe("file", recorder.numbered(site.key + "::file"), "file " + os.path.basename(path), site)
                 self._files[path] = _Written(probe, descriptor, os.fstat(descriptor).st_ino, weakref.ref(file))
 
     def _send_file(self, written: _Written) -> None:
         """Text line by line, and NumPy's files as arrays. Any other file is sent empty, and listed as not compared."""
-        watcher, theirs, status = self._watcher, written.opened(), os.fstat(written.descriptor)
+        recorder, theirs, status = self._recorder, written.opened(), os.fstat(written.descriptor)
         if status.st_ino != written.inode:  # The program has closed our descriptor.
             return
         if theirs is not None and not getattr(theirs, "closed", False):
@@ -129,11 +135,11 @@ class Outputs(Part):
                 content = file.read(MAX_TEXT * MAX_TEXTS)
                 texts = [] if b"\0" in content else _pieces(content.decode("utf-8", "replace"))
         if status.st_nlink:  # Otherwise it was a temporary file.
-            watcher.weights.catch_up()
+            self._weights.catch_up()
             for text in texts:
-                watcher.numbers(written.probe._replace(text=normalise(text, 2 * MAX_TEXT)), [])
+                recorder.numbers(written.probe._replace(text=normalise(text, 2 * MAX_TEXT)), [])
             if not texts:
-                watcher.numbers(written.probe, list(map(summarise, arrays)))
+                recorder.numbers(written.probe, list(map(summarise, arrays)))
 
 
 def _is_tracing() -> bool:

@@ -19,6 +19,7 @@ from .children import Children
 from .hooks import Advice, AfterImport, Call, Hooks, Steps
 from .pytest_listener import PytestListener
 from .reach import Reach
+from .recorder import Recorder, Services
 from .results import Results
 from .sites import Sites
 from .unittest_listener import UnittestListener
@@ -44,8 +45,9 @@ class Process:
         self.hooks = Hooks(self._trouble)
         self.sites = Sites(settings.roots, settings.old_statements)
         self.reach = Reach(self.sites, settings.follow_lines)
+        self._services = Services(settings, self.channel, self.sites, self.hooks, self.reach)
         self._results = Results(self.channel, self.sites, self._test_changed, self.reach)
-        self.children = Children(self)
+        self.children = Children(self._services, self.become_child, self.watch_part, self.failed)
         self.pytest = PytestListener(self._results, self.sites, settings.finished_tests)
         self.unittest = UnittestListener(self._results, self.sites, settings.finished_tests)
         # If a test started this process, that test judges how it ends, and tests that run in here are not the user's.
@@ -100,7 +102,7 @@ class Process:
         if hasattr(self, name.partition(".")[0]):
             return find(self)
         if watcher and self._owner == (os.getpid(), threading.get_ident()):
-            return find(watcher) if watcher.recording or name.startswith(targets.NEEDED_FOR_STEPS) else None
+            return find(watcher) if watcher.recorder.recording or name.startswith(targets.NEEDED_FOR_STEPS) else None
         if watcher and name.startswith("keras_loops."):
             self._tell_once("thread", "a model was run in another thread, which is not watched")
         return None
@@ -166,7 +168,7 @@ class Process:
 
     def _watch(self, test: str, recording: bool, part: str) -> None:
         self._owner = (os.getpid(), threading.get_ident())
-        self._watcher = Watcher(self, test, part, recording)
+        self._watcher = Watcher(Recorder(self._services, test, part, recording))
         self._watcher.start()
 
     def _finish(self) -> None:

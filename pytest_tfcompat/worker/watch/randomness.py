@@ -15,7 +15,8 @@ import zlib
 from typing import Any, Iterator
 
 from .hooks import Call, Steps
-from .part import ByIdentity, Part
+from .probes import ByIdentity
+from .recorder import Recorder
 from .sites import stack
 from .tensors import internal, is_eager
 
@@ -25,12 +26,13 @@ _INITIALIZERS = re.compile(r"init_ops|initializers")
 _PRIME = 65521
 
 
-class Randomness(Part):
-    def _prepare(self) -> None:
+class Randomness:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
         self.draws = 0  # of TensorFlow's random ops, so far
         self.seeded_draws = 0  # of these, the ones that the program itself seeded
         self._python_seeded = self._has_shuffled = self._is_apart = False
-        self._seed = SEED ^ zlib.crc32(self._watcher.child.encode())  # Children must not all draw the same numbers.
+        self._seed = SEED ^ zlib.crc32(self._recorder.child.encode())  # Children must not all draw the same numbers.
         self._turns = ByIdentity()  # for each graph, how many seeds each place has had
         self._frameworks_state = random.Random(self._seed).getstate()
 
@@ -40,7 +42,7 @@ class Randomness(Part):
 
     def seed_numpy(self) -> None:
         numpy_random: Any = sys.modules.get("numpy.random")
-        if numpy_random and self._watcher.recording:
+        if numpy_random and self._recorder.recording:
             numpy_random.seed(self._seed)
             self._entropy_for_generators(random.Random(self._seed))
 
@@ -65,7 +67,7 @@ class Randomness(Part):
     def seed_wanted(self, call: Call) -> Steps:
         """Advice for `get_seed`, which every stateful random op asks."""
         yield
-        watcher, seeded = self._watcher, call.result not in (None, (None, None))
+        recorder, seeded = self._recorder, call.result not in (None, (None, None))
         self.draws += 1
         self.seeded_draws += seeded
         in_layer = self._is_in_keras_layer()
@@ -74,10 +76,10 @@ class Randomness(Part):
             return
         # By the user's line, since the number of ops before this one depends on the release.
         asker = next(each.f_code.co_name for each in stack() if not each.f_globals["__name__"].startswith(__package__))
-        place = "{} {}".format(watcher.calling[-1] if in_layer else watcher.sites.here().key, asker)
+        place = "{} {}".format(recorder.calling[-1] if in_layer else recorder.sites.here().key, asker)
         # An eager kernel is kept, and moves on by itself; a new seed for each call would keep a new kernel each time.
         kernel_moves_on = is_eager() and asker != "get_seed"
-        if not (kernel_moves_on or (watcher.calling and not self._is_initialising())):
+        if not (kernel_moves_on or (recorder.calling and not self._is_initialising())):
             # Counted within the graph, since the releases trace a function another number of times.
             graph = internal("framework.ops").get_default_graph()
             turns = self._turns.get(graph) or collections.Counter()
@@ -88,7 +90,7 @@ class Randomness(Part):
 
     def drawn(self, call: Call) -> Steps:
         """Advice for Keras 3's random functions."""
-        has_own_seed = isinstance(call.kwargs.get("seed"), int) and not self._watcher.calling
+        has_own_seed = isinstance(call.kwargs.get("seed"), int) and not self._recorder.calling
         if not (has_own_seed or self._is_initialising()):
             call.function = _as_in_keras_2(call.function.__name__)
         yield
@@ -98,7 +100,7 @@ class Randomness(Part):
         self.draws += 1
         name = "stateless_" + call.function.__name__.replace("standard_", "")
         stateless = getattr(internal("ops.gen_stateless_random_ops"), name, None)
-        if "uniform" in name and any(map(_is_dropout, self._watcher.sites.inner_frames())):
+        if "uniform" in name and any(map(_is_dropout, self._recorder.sites.inner_frames())):
             call.function, call.args = (
                 _fixed_noise,
                 (call.argument(0, "shape"), call.kwargs.get("dtype") or call.args[1]),
@@ -120,17 +122,17 @@ class Randomness(Part):
 
     def shuffled(self, call: Call) -> Steps:
         """Advice for Python's and NumPy's shuffles, which a port may hand over to `fit` or to `tf.data`."""
-        if self._watcher.settings.is_port and len(call.args) == 1:
+        if self._recorder.settings.is_port and len(call.args) == 1:
             self.note_shuffle(True)
             call.function = _in_order if call.function.__name__ == "permutation" else lambda items: None
         yield
 
     def note_shuffle(self, wanted: bool) -> None:
         """Tell the host where the program first asks for a shuffle, or else where it first turns one down."""
-        watcher = self._watcher
-        if not (self._has_shuffled or watcher.count("shuffle", str(wanted))):
+        recorder = self._recorder
+        if not (self._has_shuffled or recorder.count("shuffle", str(wanted))):
             self._has_shuffled = wanted
-            watcher.fact("shuffle", "shuffle", "shuffle", watcher.sites.here(), {"shuffled": wanted})
+            recorder.fact("shuffle", "shuffle", "shuffle", recorder.sites.here(), {"shuffled": wanted})
 
     @contextlib.contextmanager
     def apart_from_program(self) -> Iterator[None]:
@@ -149,15 +151,15 @@ class Randomness(Part):
         numpy_random.set_state(numpy_state)
 
     def _is_initialising(self) -> bool:
-        return any(_INITIALIZERS.search(frame.f_code.co_filename) for frame in self._watcher.sites.inner_frames())
+        return any(_INITIALIZERS.search(frame.f_code.co_filename) for frame in self._recorder.sites.inner_frames())
 
     def _is_in_keras_layer(self) -> bool:
-        frames = self._watcher.sites.inner_frames()
-        return bool(self._watcher.calling) and any(frame.f_code.co_name == "call" for frame in frames)
+        frames = self._recorder.sites.inner_frames()
+        return bool(self._recorder.calling) and any(frame.f_code.co_name == "call" for frame in frames)
 
     def _entropy_for_generators(self, source: random.Random) -> None:
         module: Any = sys.modules.get("numpy.random.bit_generator")  # What an unseeded default_rng() asks.
-        if hasattr(module, "randbits") and self._watcher.recording:
+        if hasattr(module, "randbits") and self._recorder.recording:
             module.randbits = source.getrandbits
 
 

@@ -6,12 +6,14 @@ import weakref
 from typing import Any, Dict, Iterable, List, Optional, Set, Tuple
 
 from .hooks import Call, Steps
-from .part import MAX_THINGS, Part, Probe
+from .probes import MAX_THINGS, Probe
+from .recorder import SAMPLED_STEPS, Recorder
 from .sites import Site
-from .taps import Tap
+from .taps import Tap, Taps
 from .targets import keras_root
 from .tensors import MAX_TENSORS, is_array, is_float_array, is_float_tensor, leaves
-from .training import SAMPLED_STEPS
+from .training import Training
+from .weights import Weights
 
 _APPLIES = re.compile(r"(Resource)?(Sparse)?Apply[A-Z]")
 _ASSIGNS = re.compile(r"Assign|(Resource)?Scatter")
@@ -51,8 +53,12 @@ class Plan:
         self.loop: Optional[Site] = None
 
 
-class Sessions(Part):
-    def _prepare(self) -> None:
+class Sessions:
+    def __init__(self, recorder: Recorder, weights: Weights, taps: Taps, training: Training) -> None:
+        self._recorder = recorder
+        self._weights = weights
+        self._taps = taps
+        self._training = training
         self._plans: "weakref.WeakKeyDictionary[Any, Dict[Tuple[Any, ...], Plan]]" = weakref.WeakKeyDictionary()
 
     def run(self, call: Call) -> Steps:
@@ -61,13 +67,13 @@ class Sessions(Part):
         if plan is None:
             return
         watched = self._is_watched(plan)
-        site = self._watcher.sites.here() if watched or plan.trains else None
-        step = site if plan.trains and not self._watcher.training.driven else None
+        site = self._recorder.sites.here() if watched or plan.trains else None
+        step = site if plan.trains and not self._training.driven else None
         if step:
-            self._watcher.training.begin(step)
-        if watched and site and site.file and not self._watcher.loop:
+            self._training.begin(step)
+        if watched and site and site.file and not self._recorder.loop:
             batch = [value for value in feeds.values() if is_array(value) and value.dtype.kind in "iuf"]
-            self._watcher.taps.read_arrays(Probe("batch", site.key + "::batch", "batch", site), batch[:MAX_TENSORS])
+            self._taps.read_arrays(Probe("batch", site.key + "::batch", "batch", site), batch[:MAX_TENSORS])
         extended = watched and bool(plan.extra)
         if extended:
             call.kwargs.pop("fetches", None)
@@ -78,51 +84,51 @@ class Sessions(Part):
         if extended:
             call.result, values = call.result
             fed = {_name(key): value for key, value in feeds.items()}
-            self._watcher.taps.deliver(plan.taps, dict(fed, **dict(zip(plan.extra, values))))
-        if plan.assigned and self._watcher.recording:
-            self._watcher.weights.settle_in(session, plan.assigned)
-        elif watched and site and site.file and not any(map(_is_keras, self._watcher.sites.inner_frames())):
+            self._taps.deliver(plan.taps, dict(fed, **dict(zip(plan.extra, values))))
+        if plan.assigned and self._recorder.recording:
+            self._weights.settle_in(session, plan.assigned)
+        elif watched and site and site.file and not any(map(_is_keras, self._recorder.sites.inner_frames())):
             # A variable that is fetched while it is being trained may be read before or after.
             pairs = zip(leaves(fetches), leaves(call.result))
             values = [value for asked, value in pairs if is_float_tensor(asked) and is_float_array(value)]
-            self._watcher.taps.read_arrays(
+            self._taps.read_arrays(
                 Probe("result", site.key + "::result", "result of Session.run", site), values[:MAX_TENSORS]
             )
         if step:
-            self._watcher.training.end(step)
+            self._training.end(step)
 
     def callable_made(self, call: Call) -> Steps:
         """Keras's way of running a graph. The first calls go to a twin that also fetches the taps."""
         yield
         session, options = call.args[0], call.argument(1, "callable_options")
-        if call.error is not None or not self._watcher.recording:
+        if call.error is not None or not self._recorder.recording:
             return
         fed = [*options.feed, *(link.to_tensor for link in options.tensor_connection)]
         wanted = [*options.fetch, *options.target, *(link.from_tensor for link in options.tensor_connection)]
-        plan = Plan(session.graph, wanted, fed, self._watcher.taps.for_sessions.get(session.graph, []))
+        plan = Plan(session.graph, wanted, fed, self._taps.for_sessions.get(session.graph, []))
         plan.taps = [tap for tap in plan.taps if not set(tap.tensors) & (set(fed) - set(options.feed))]
         if not plan.extra:
             return
         extended, plain, count, feeds = copy.deepcopy(options), call.result, len(options.fetch), list(options.feed)
         extended.fetch.extend(plan.extra)
-        twin, attempt = call.function(session, extended), self._watcher.hooks.attempt
+        twin, attempt = call.function(session, extended), self._recorder.hooks.attempt
 
         def run(*args: Any, **kwargs: Any) -> Any:
             if attempt(self._is_watched, plan) is not True:
                 return plain(*args, **kwargs)
             values = twin(*args, **kwargs)
-            attempt(self._watcher.taps.deliver, plan.taps, dict([*zip(feeds, args), *zip(plan.extra, values[count:])]))
+            attempt(self._taps.deliver, plan.taps, dict([*zip(feeds, args), *zip(plan.extra, values[count:])]))
             return values[:count]
 
         call.result = run
 
     def _is_watched(self, plan: Plan) -> bool:
-        watcher = self._watcher
-        plan.runs, plan.loop = plan.runs + 1 if plan.loop == watcher.loop else 1, watcher.loop
-        is_sample = plan.trains and watcher.steps in SAMPLED_STEPS
-        watched = watcher.recording and (is_sample or plan.runs <= watcher.settings.watched_steps)
+        recorder = self._recorder
+        plan.runs, plan.loop = plan.runs + 1 if plan.loop == recorder.loop else 1, recorder.loop
+        is_sample = plan.trains and recorder.steps in SAMPLED_STEPS
+        watched = recorder.recording and (is_sample or plan.runs <= recorder.settings.watched_steps)
         if watched and plan.taps:
-            self._watcher.weights.catch_up()
+            self._weights.catch_up()
         return watched
 
     def _plan(self, graph: Any, fetches: Any, feeds: Any) -> Optional[Plan]:
@@ -130,7 +136,7 @@ class Sessions(Part):
         key = (frozenset(map(id, _elements(fetches))), frozenset(map(_name, feeds)))
         if key not in plans and len(plans) < MAX_THINGS:
             names = [_name(element) for element in _elements(fetches)]
-            plans[key] = Plan(graph, names, key[1], self._watcher.taps.for_sessions.get(graph, []))
+            plans[key] = Plan(graph, names, key[1], self._taps.for_sessions.get(graph, []))
         return plans.get(key)
 
 

@@ -5,8 +5,10 @@ import weakref
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
 from .hooks import Call, Steps
-from .part import MAX_THINGS, Part, Probe
+from .probes import MAX_THINGS, Probe
+from .recorder import Recorder
 from .tensors import MAX_TENSORS, internal, is_eager, is_eager_tensor, leaves, summarise
+from .weights import Weights
 
 
 class Tap(NamedTuple):
@@ -21,18 +23,20 @@ class Tap(NamedTuple):
     gradient: str = ""
 
 
-class Taps(Part):
-    def _prepare(self) -> None:
+class Taps:
+    def __init__(self, recorder: Recorder, weights: Weights) -> None:
+        self._recorder = recorder
+        self._weights = weights
         self._open: List[Tuple[Any, Optional[List[Tap]]]] = []  # graphs being traced; None where no tap may be added
         self.for_sessions: "weakref.WeakKeyDictionary[Any, List[Tap]]" = weakref.WeakKeyDictionary()
         self._gate_name = "tfcompat_gate_{}_{}".format(os.getpid(), id(self))
         self._gate_is_open = False
 
     def read(self, probe: Probe, outputs: List[Any], inputs: Optional[List[Any]] = None, gradient: str = "") -> None:
-        if not outputs or not self._watcher.recording:
+        if not outputs or not self._recorder.recording:
             return
         if all(map(is_eager_tensor, outputs)):
-            if self._watcher.has_room(probe):
+            if self._recorder.has_room(probe):
                 known = [tensor.numpy() for tensor in inputs or () if is_eager_tensor(tensor)]
                 self.read_arrays(probe, [tensor.numpy() for tensor in outputs], known)
             return
@@ -53,27 +57,27 @@ class Taps(Part):
     def batch_taken(self, call: Call) -> Steps:
         """Advice for the iterators of tf.data."""
         yield
-        if call.error is None and not self._watcher.loop and is_eager():
-            site = self._watcher.sites.here()
+        if call.error is None and not self._recorder.loop and is_eager():
+            site = self._recorder.sites.here()
             tensors = list(filter(is_eager_tensor, leaves(call.result)))[:MAX_TENSORS] if site.file else []
             self.read(Probe("batch", site.key + "::batch", "batch", site), tensors)
 
     def read_arrays(self, probe: Probe, outputs: List[Any], inputs: Optional[List[Any]] = None) -> None:
-        if outputs and self._watcher.has_room(probe):
-            self._watcher.weights.catch_up()
-            self._watcher.numbers(probe, list(map(summarise, outputs)), list(map(summarise, inputs or [])))
+        if outputs and self._recorder.has_room(probe):
+            self._weights.catch_up()
+            self._recorder.numbers(probe, list(map(summarise, outputs)), list(map(summarise, inputs or [])))
 
     def deliver(self, taps: List[Tap], values: Dict[Any, Any]) -> None:
         for tap in taps:
-            if self._watcher.has_room(tap.probe):
+            if self._recorder.has_room(tap.probe):
                 found = [summarise(values[name]) for name in tap.tensors]
-                self._watcher.numbers(tap.probe, found[: tap.outputs], found[tap.outputs :])
+                self._recorder.numbers(tap.probe, found[: tap.outputs], found[tap.outputs :])
 
     def set_gate(self, is_open: bool) -> None:
         """Whether the taps in traced functions report. Closed, they cost one cheap op a call."""
         if is_open:
-            self._watcher.weights.catch_up()
-        if is_open != self._gate_is_open and self._watcher.settings.tap_functions:
+            self._weights.catch_up()
+        if is_open != self._gate_is_open and self._recorder.settings.tap_functions:
             self._gate_is_open = is_open
             resources = internal("ops.gen_resource_variable_ops")
             if is_open:
@@ -98,16 +102,16 @@ class Taps(Part):
         yield
 
     def _may_tap(self, graph: Any) -> bool:
-        watcher = self._watcher
-        if not (watcher.traces and watcher.traces[-1].tappable and watcher.settings.tap_functions) or is_eager():
+        recorder = self._recorder
+        if not (recorder.traces and recorder.traces[-1].tappable and recorder.settings.tap_functions) or is_eager():
             return False
         kind, name = type(graph).__name__, getattr(graph, "name", "")
-        if kind == "FuncGraph" and name == watcher.traces[-1].function._name:
+        if kind == "FuncGraph" and name == recorder.traces[-1].function._name:
             return True
         # A loop inside a layer is a recurrent one, and input pipelines run ahead in threads of their own.
         looped = kind == "WhileBodyFuncGraph" or name.endswith(("reduce_body", "scan_body"))
         inside_tapped = bool(self._open) and self._open[-1][1] is not None
-        return inside_tapped and not watcher.calling and (looped or kind == "CondBranchFuncGraph")
+        return inside_tapped and not recorder.calling and (looped or kind == "CondBranchFuncGraph")
 
     def _add_reporter(self, taps: List[Tap]) -> None:
         tensors = {tensor.name: tensor for tap in taps for tensor in tap.tensors}
@@ -115,7 +119,7 @@ class Taps(Part):
         names = list(tensors)
 
         def report(*values: Any) -> bool:
-            self._watcher.hooks.attempt(self.deliver, named, dict(zip(names, values)))
+            self._recorder.hooks.attempt(self.deliver, named, dict(zip(names, values)))
             return True
 
         scripts, constant = internal("ops.script_ops"), internal("framework.constant_op").constant

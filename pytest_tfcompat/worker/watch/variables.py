@@ -4,11 +4,13 @@ import re
 from typing import Any, Optional
 
 from .hooks import Call, Steps
-from .layers import Identity, ancestry
-from .part import MAX_THINGS, Part, Probe
+from .layers import Identity, Layers, ancestry
+from .probes import MAX_THINGS, Probe
+from .randomness import Randomness
+from .recorder import Recorder
 from .targets import keras_root
 from .tensors import internal, is_array
-from .weights import Weight, unwrapped
+from .weights import Weight, Weights, unwrapped
 
 # Each release keeps its books in other variables: slots, counters, totals, the state of generators.
 _BOOKKEEPERS = re.compile(
@@ -18,7 +20,13 @@ _BOOKKEEPERS = re.compile(
 _DEVICE = re.compile(r"(?:/job:(?!localhost)(\w+))?.*?(?:(\w+:[\d*]+|[CGT]PU))?$", re.IGNORECASE)
 
 
-class Variables(Part):
+class Variables:
+    def __init__(self, recorder: Recorder, randomness: Randomness, weights: Weights, layers: Layers) -> None:
+        self._recorder = recorder
+        self._randomness = randomness
+        self._weights = weights
+        self._layers = layers
+
     _creating = False
     _draws = 0  # when the last variable was made
 
@@ -26,7 +34,7 @@ class Variables(Part):
         # One variable passes through several constructors: a base class's, and in Keras 3 a wrapper's.
         if self._creating or call.kwargs.get("variable_def") is not None:
             return
-        randomness, seeded_draws = self._watcher.randomness, self._watcher.randomness.seeded_draws
+        randomness, seeded_draws = self._randomness, self._randomness.seeded_draws
         self._creating = True
         with randomness.apart_from_program():
             yield
@@ -40,33 +48,33 @@ class Variables(Part):
 
     def initialised(self, call: Call) -> Steps:
         """Advice for functions that give a value to variables made without one."""
-        draws = self._watcher.randomness.draws
+        draws = self._randomness.draws
         yield
-        self._watcher.weights.settle(drawn=self._watcher.randomness.draws > draws)
+        self._weights.settle(drawn=self._randomness.draws > draws)
 
     def _describe(self, variable: Any, drawn: bool, seeded: bool) -> None:
-        watcher = self._watcher
+        recorder = self._recorder
         owner = self._owner(variable)
-        if owner is None or watcher.count("variables") >= MAX_THINGS:
+        if owner is None or recorder.count("variables") >= MAX_THINGS:
             return
         identity, layer = owner
         shape = _shape(variable)
-        key = watcher.numbered("{}::variable{}".format(identity.key, shape))
+        key = recorder.numbered("{}::variable{}".format(identity.key, shape))
         short_name = re.sub(r"(_\d+)?(:\d+)?$", "", variable.name.rpartition("/")[2])
         named = "variable" if short_name.lower() == "variable" else "variable '{}'".format(short_name)
         label = "{} of {}".format(named, identity.label) if identity.label else named
         dtype = getattr(getattr(variable.dtype, "base_dtype", None), "name", variable.dtype)
         trainable = _is_trainable(variable) and bool(getattr(layer, "trainable", True))
         form = {"name": variable.name, "shape": shape, "dtype": dtype, "device": _device(variable)}
-        watcher.fact("variable", key, label, identity.site, dict(form, trainable=trainable), identity.key)
+        recorder.fact("variable", key, label, identity.site, dict(form, trainable=trainable), identity.key)
         if "float" in dtype:
             probe = Probe("initial", key, label, identity.site, drawn, seeded)
             probe = probe._replace(variable=key, owner=identity.key, trainable=trainable)
-            watcher.weights.add(Weight(variable, short_name.lower(), probe))
+            self._weights.add(Weight(variable, short_name.lower(), probe))
 
     def _owner(self, variable: Any) -> Optional["tuple[Identity, Any]"]:
         """Where the variable belongs, and the layer that asked for it, if any. None if it is not the program's."""
-        sites, layer, outermost_keras = self._watcher.sites, None, ""
+        sites, layer, outermost_keras = self._recorder.sites, None, ""
         for frame in sites.inner_frames():
             module = frame.f_globals.get("__name__", "")
             if frame.f_code.co_name in ("add_weight", "add_variable") and "self" in frame.f_locals:
@@ -74,7 +82,7 @@ class Variables(Part):
                 if not ancestry(layer) & {"Layer", "_Layer"} or "Metric" in ancestry(layer):
                     return None
             elif layer is not None and frame.f_code.co_name != "wrapper":
-                return self._watcher.layers.identify(layer), layer  # One of Keras's own layers, whenever it is built.
+                return self._layers.identify(layer), layer  # One of Keras's own layers, whenever it is built.
             elif layer is None and (_BOOKKEEPERS.search(module.replace(".", "/")) or _builds_machinery(frame)):
                 return None
             elif keras_root(module):
@@ -82,7 +90,7 @@ class Variables(Part):
         site = sites.here()
         if not site.file or (layer is None and outermost_keras and ".backend" not in outermost_keras):
             return None
-        return Identity(site.key, self._watcher.layers.identify(layer).label if layer is not None else "", site), layer
+        return Identity(site.key, self._layers.identify(layer).label if layer is not None else "", site), layer
 
 
 def _builds_machinery(frame: Any) -> bool:

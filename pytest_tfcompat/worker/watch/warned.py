@@ -5,7 +5,7 @@ import re
 
 from ..warned import Collector
 from .hooks import Call, Steps
-from .part import Part
+from .recorder import Recorder
 from .sites import FRAMEWORK
 
 MAX_WARNINGS = 100
@@ -13,7 +13,10 @@ MAX_WARNINGS = 100
 _CALLER = re.compile(r"From (.+?\.py):\d+: ")
 
 
-class Warned(Part):
+class Warned:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+
     def start(self) -> None:
         # A filter, since a handler would change where messages go.
         logging.getLogger("tensorflow").addFilter(self._logged)
@@ -28,8 +31,8 @@ class Warned(Part):
         yield
 
     def _logged(self, record: logging.LogRecord) -> bool:
-        if record.levelno >= logging.WARNING and not self._watcher.hooks.busy:
-            self._watcher.hooks.attempt(self._send_record, record)
+        if record.levelno >= logging.WARNING and not self._recorder.hooks.busy:
+            self._recorder.hooks.attempt(self._send_record, record)
         return True
 
     def _send_record(self, record: logging.LogRecord) -> None:
@@ -43,16 +46,16 @@ class Warned(Part):
 
     def _is_plain_framework(self, path: str) -> bool:
         """Autograph and the dispatcher make calls on the user's behalf."""
-        return self._watcher.sites.file(path).kind == FRAMEWORK and not re.search(r"autograph|python/util/", path)
+        return self._recorder.sites.file(path).kind == FRAMEWORK and not re.search(r"autograph|python/util/", path)
 
     def _send(self, collector: Collector) -> None:
-        if any(frame.f_code.co_name in ("<module>", "__del__") for frame in self._watcher.sites.inner_frames()):
+        if any(frame.f_code.co_name in ("<module>", "__del__") for frame in self._recorder.sites.inner_frames()):
             return  # A library's import, or garbage collection.
-        site = self._watcher.sites.here()
+        site = self._recorder.sites.here()
         for text in collector.seen:
             if (
                 site.file
-                and not self._watcher.count("warning", text)
-                and self._watcher.count("warnings") < MAX_WARNINGS
+                and not self._recorder.count("warning", text)
+                and self._recorder.count("warnings") < MAX_WARNINGS
             ):
-                self._watcher.fact("warning", text, text, site, {})
+                self._recorder.fact("warning", text, text, site, {})

@@ -5,7 +5,9 @@ import weakref
 from typing import Any, Callable, Dict, List, Optional, Set
 
 from .hooks import Call, Steps
-from .part import Part, Probe
+from .initial import InitialValues
+from .probes import Probe
+from .recorder import Recorder
 from .targets import keras_root
 from .tensors import internal, is_eager, is_eager_tensor, not_differentiated, summarise
 
@@ -19,8 +21,10 @@ class Weight:
         self.before: Any = None  # its value before the step that is being watched
 
 
-class Weights(Part):
-    def _prepare(self) -> None:
+class Weights:
+    def __init__(self, recorder: Recorder, initial_values: InitialValues) -> None:
+        self._recorder = recorder
+        self._initial_values = initial_values
         self._waiting: List[Weight] = []  # for a value
         self._ready: List[Weight] = []
         self._seen_at_step = 0
@@ -65,13 +69,13 @@ class Weights(Part):
 
     def compare(self, step_key: str, turn: int) -> None:
         """After that step, which was the `turn`th of its line."""
-        watcher, self._in_step = self._watcher, False
+        recorder, self._in_step = self._recorder, False
         for weight, value in self._read(self._ready).items():
             before, weight.before = weight.before, None
             if before is not None and before.shape == value.shape:
                 probe = weight.probe._replace(what="update", key="{} at {}".format(weight.probe.key, step_key))
-                watcher.numbers(probe, [summarise(value.astype("float64") - before)], [summarise(value)], turn)
-        self._seen_at_step = watcher.steps + 1
+                recorder.numbers(probe, [summarise(value.astype("float64") - before)], [summarise(value)], turn)
+        self._seen_at_step = recorder.steps + 1
 
     def session_closing(self, call: Call) -> Steps:
         """Its variables lose their values, and the program may still print what they computed."""
@@ -80,10 +84,10 @@ class Weights(Part):
 
     def catch_up(self) -> None:
         """After steps that were not watched, tell how far the values have come: rounding adds up over them."""
-        if self._seen_at_step < self._watcher.steps and self._watcher.recording:
+        if self._seen_at_step < self._recorder.steps and self._recorder.recording:
             for weight, value in self._read(self._ready).items():
-                self._seen_at_step = self._watcher.steps
-                self._watcher.numbers(weight.probe._replace(what="weights"), [summarise(value)])
+                self._seen_at_step = self._recorder.steps
+                self._recorder.numbers(weight.probe._replace(what="weights"), [summarise(value)])
 
     def _settle_eagerly(self, weight: Weight, lifted: bool = False) -> bool:
         variable = weight.variable()
@@ -105,10 +109,10 @@ class Weights(Part):
 
     def _start(self, weight: Weight, value: Any) -> Any:
         """Record an initial value. Returns the old side's, if that is to replace it."""
-        watcher = self._watcher
-        partner, shared = watcher.initial_values.share(weight.probe, weight.name, value)
-        if watcher.has_room(weight.probe):
-            watcher.numbers(weight.probe._replace(partner=partner), [summarise(value)])
+        recorder = self._recorder
+        partner, shared = self._initial_values.share(weight.probe, weight.name, value)
+        if recorder.has_room(weight.probe):
+            recorder.numbers(weight.probe._replace(partner=partner), [summarise(value)])
         weight.before = shared if self._in_step else None
         return None if shared.tobytes() == value.tobytes() else shared
 

@@ -1,12 +1,9 @@
-"""What the parts of the watcher have in common."""
+"""Places where numbers are read, and things that are followed by their identity."""
 
 import weakref
-from typing import TYPE_CHECKING, Any, Dict, NamedTuple, Tuple
+from typing import Any, Dict, NamedTuple, Tuple
 
 from .sites import Site
-
-if TYPE_CHECKING:
-    from .watcher import Watcher
 
 # No more things of one kind are followed than this, so that a program that builds models in a loop stays cheap.
 MAX_THINGS = 5000
@@ -30,17 +27,6 @@ class Probe(NamedTuple):
     trainable: bool = False
     partner: str = ""  # of an initial value: the key of the old side's variable that replaces it
     text: str = ""  # that was printed or written
-
-
-class Part:
-    """Watches one aspect of a program. Its methods that take a `Call` are advice, which targets.py attaches."""
-
-    def __init__(self, watcher: "Watcher") -> None:
-        self._watcher = watcher
-        self._prepare()
-
-    def _prepare(self) -> None:
-        """Set up the part's own state."""
 
 
 class ByIdentity:
