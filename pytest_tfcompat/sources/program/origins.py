@@ -33,6 +33,9 @@ class Origins:
 def trace_origins(old: Mapping[str, str], new: Mapping[str, str], source_map: SourceMap | None = None) -> Origins:
     """Each side is the source of its Python files, by name. Changed files that the map lacks are traced by text."""
     changed = [name for name in {**old, **new} if old.get(name) != new.get(name)]
+    # Not a copy of an old file that is still there too, as in a folder with the old code.
+    copied = {text for name, text in old.items() if name in new and text.strip()}
+    changed = [name for name in changed if name in old or new[name] not in copied]
     olds, news = ({name: statements_of(name, side.get(name, "")) for name in changed} for side in (old, new))
     maps = source_map.files if source_map else {}
     found = _by_text(*({name: side[name] for name in changed if name not in maps} for side in (olds, news)))
