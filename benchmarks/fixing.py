@@ -9,14 +9,18 @@ With `--run`, each script that still differs, and has an edit left to try, goes 
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from pytest_tfcompat.analysis.discovery import find_sources
 from pytest_tfcompat.envs.naming import parse_spec
 from pytest_tfcompat.envs.provision import open_environment
-from pytest_tfcompat.fix.porting import Port
+from pytest_tfcompat.fix.model import Fix
+from pytest_tfcompat.fix.porting import Choice, Port, Porter
+from pytest_tfcompat.fix.rules import fixes_for
+from pytest_tfcompat.fix.scope import EditScope
+from pytest_tfcompat.fix.working_copy import FixId
 from pytest_tfcompat.model.comparison import same_result
 from pytest_tfcompat.model.edit import Edit
 from pytest_tfcompat.model.observation import Observation
@@ -33,24 +37,38 @@ def as_program(case: Subject) -> str:
     return f"{head}result = ({call}"
 
 
-def port_of(paths: Iterable[Path]) -> Port:
-    return Port(find_sources(paths), indexed_corpus(), recorded_survey(), lambda change: False)
+def porter_of(paths: Iterable[Path], start: str, end: str) -> Porter:
+    named, legs = list(paths), [(recorded_id(start, "cpu"), recorded_id(end, "cpu"))]
+    return Porter(find_sources(named), EditScope(named), legs, indexed_corpus(), recorded_survey())
+
+
+def held_back(porter: Porter, ported: Port, cases: Collection[str]) -> frozenset[FixId]:
+    """For each finding of these cases, the first fix, if it was not made."""
+    project = ported.projects[-1]
+    answers = (fixes_for(each, project) for each in porter.candidates(project, lambda each: each.subject.id in cases))
+    firsts = (next((each for each in fixes if isinstance(each, Fix) and each.parts), None) for fixes in answers)
+    return frozenset(map(ported.copy.id_of, filter(None, firsts))) - ported.choice.tried
 
 
 def port(paths: Iterable[Path], start: str, end: str, trusted: Collection[str] = ()) -> dict[Path, list[Edit | None]]:
-    """Edit the files. Returns the edits that were made in each."""
-    ported = port_of(paths)
-    ported.upgrade(recorded_id(start, "cpu"), recorded_id(end, "cpu"), trusted)
-    documents, made = ported.drafts.documents, ported.drafts.made
-    for document in documents.values():
+    """Edit the files, also with the unsafe and cosmetic edits of the `trusted` cases. Returns those made in each."""
+    porter = porter_of(paths, start, end)
+    ported = porter.port(Choice())
+    while more := held_back(porter, ported, trusted):
+        ported = porter.port(Choice(tried=ported.choice.tried | more))
+    made = defaultdict(list)
+    for fix in (each.fix for each in ported.copy.made):
+        for file in {each.file for each in fix.text_edits}:
+            made[file].append(fix.edit)
+    for document in ported.copy.documents.values():
         document.path.write_bytes(document.data)
-    return {new.path: [each.edit for each in made if each.file == label] for label, new in documents.items()}
+    return {new.path: made[label] for label, new in ported.copy.documents.items()}
 
 
 def port_by_running(case: Subject, path: Path, start: str, end: str) -> bool:
     """Returns whether the case had an edit to try."""
-    doubts = port_of([path]).doubts(recorded_id(start, "cpu"), recorded_id(end, "cpu"))
-    if has_doubt := any(doubt.change.subject.id == case.id for doubt in doubts):
+    porter = porter_of([path], start, end)
+    if has_doubt := bool(held_back(porter, porter.port(Choice()), [case.id])):
         path.write_text(f"{as_program(case)}print(result)\n")
         words = ["fix", start, end, path.name, "--write", "--no-project", "--", "python", path.name]
         command = [sys.executable, "-m", "pytest_tfcompat", *words]

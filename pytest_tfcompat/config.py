@@ -38,11 +38,13 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     def mark_accepted(self, changes: Iterable[Change]) -> list[Change]:
         """`changes`, with the reason filled in on those that the project has accepted."""
         return [
-            msgspec.structs.replace(change, accepted=reason) if (reason := self._reason(change.subject)) else change
+            msgspec.structs.replace(change, accepted=reason)
+            if (reason := self.reason_to_accept(change.subject))
+            else change
             for change in changes
         ]
 
-    def _reason(self, subject: Subject) -> str:
+    def reason_to_accept(self, subject: Subject) -> str:
         """What a program's run shows is the same change in a script and in any test, whichever id was accepted."""
         for key, why in self.accept.items():
             if any(fnmatchcase(name, key.replace("[", "[[]")) for name in (subject.id, subject.short_id) if name):

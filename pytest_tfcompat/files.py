@@ -101,7 +101,10 @@ def writing_lock(path: Path) -> AbstractContextManager[object]:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace `path` whole or not at all, creating its folder and keeping its permissions."""
+    """Replace `path` whole or not at all, creating its folder and keeping its owner and permissions.
+
+    A file with hard links, or whose owner we cannot give to a new one, is overwritten once the content is known to fit.
+    """
     data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
     try:
         if path.exists() and not path.is_file():  # /dev/stdout or a pipe, which a rename would destroy
@@ -122,8 +125,23 @@ def _replace(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        if not path.exists() or _can_stand_in(draft, path.stat()):
+            draft.replace(path)
+        else:
+            draft.unlink()
+            with path.open("r+b") as old:
+                old.write(data)
+                old.truncate()
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _can_stand_in(draft: Path, old: os.stat_result) -> bool:
+    """Gives `draft` the owner and permissions of a file. Returns whether it can then take that file's place."""
+    try:
+        if (old.st_uid, old.st_gid) != draft.stat()[4:6]:
+            os.chown(draft, old.st_uid, old.st_gid)
+    except PermissionError:
+        return False
+    draft.chmod(old.st_mode)
+    return old.st_nlink == 1

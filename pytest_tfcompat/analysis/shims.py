@@ -7,13 +7,21 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 MARK = "# Added by tfcompat fix."
+MODULE = "tfcompat_shims"
+_IMPORTED = re.compile(rf"^from [\w.]*{MODULE} import (\((?:#.*|[^)])*\)|.*)", re.MULTILINE)
 _MARKED = re.compile(rf"^{re.escape(MARK)}\s+(?:@.*\s+)*(?:def|class) (\w+)", re.MULTILINE)
 _Definition = ast.FunctionDef | ast.ClassDef
 _Span = tuple[int, int | None, int | None, int | None]
 
 
-def shim_names(code: str) -> list[str]:
+def defined_shims(code: str) -> list[str]:
     return _MARKED.findall(code) if MARK in code else []
+
+
+def shim_names(code: str) -> list[str]:
+    """Those that the code defines or imports."""
+    imported = _IMPORTED.findall(code) if MODULE in code else []
+    return [*defined_shims(code), *re.findall(r"\w+", re.sub("#.*", "", "\n".join(imported)))]
 
 
 def names_any(names: Iterable[str], starts: Iterable[str]) -> bool:

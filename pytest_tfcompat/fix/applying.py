@@ -1,211 +1,108 @@
-"""One edit at one node, as replacements of text."""
+"""Making fixes in a working copy. Each is made whole, or waits for the next scan because it overlaps an earlier one."""
 
-import ast
-import re
-from string import Template
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from pytest_tfcompat.fix import surroundings
-from pytest_tfcompat.fix.code import Code, Replacement, Unfit
-from pytest_tfcompat.fix.spelling import Spelling
-from pytest_tfcompat.model.edit import SHIM, Edit
-from pytest_tfcompat.model.pattern import Argument
+from pytest_tfcompat.analysis.source import parse_in_place
+from pytest_tfcompat.fix import imports
+from pytest_tfcompat.fix.code import edited
+from pytest_tfcompat.fix.model import Fix, Import, Package, Shim, TextEdit, Unfit
+from pytest_tfcompat.fix.project import Project
+from pytest_tfcompat.fix.shim_placing import ShimPlacing
+from pytest_tfcompat.fix.working_copy import FixId, Made, WorkingCopy, traced
 
-_ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List, ast.Dict, ast.ListComp)
-_PURE = re.compile(r"numpy\.\w+|os\.path\.\w+|str|int|float|len")
-_PLACEHOLDER = re.compile(r"\$(?:\{([\w|]+)\}|([a-z]+))")
-
-
-class Rewriter:
-    """Every method raises Unfit where the edit does not fit the node."""
-
-    def __init__(self, code: Code, spelling: Spelling, node: ast.AST, member: str) -> None:
-        """`member` is the last word of the name that the node stands for."""
-        self._code, self._spelling, self._node, self._member = code, spelling, node, member
-        self._named = node.func if isinstance(node, ast.Call) else node
-        self._taken: set[ast.AST] = set()  # the arguments that a placeholder stands for
-        self._written: set[ast.AST] = set()  # the expressions that the result holds already
-
-    def replacements(self, edit: Edit) -> list[Replacement]:
-        node, code = self._node, self._code
-        found = self._at_the_node(edit)
-        if found and "$owner" in edit.name + edit.replace and isinstance(self._named, ast.Attribute):
-            found += surroundings.presence_tests(code, self._named, edit.name.removeprefix("$owner."))
-        if edit.base:
-            found.append(surroundings.base(code, self._spelling, node, edit.base))
-        if edit.parameter:
-            found += surroundings.parameter(code, node, edit.parameter)
-        if edit.decorator:
-            found.append(surroundings.decorator(code, node, self._filled(edit.decorator)))
-        if edit.first_layer:
-            self._written -= set(map(self._argument, edit.drop))
-            found += surroundings.first_layer(code, node, self._filled(edit.first_layer))
-        return found
-
-    def _at_the_node(self, edit: Edit) -> list[Replacement]:
-        node, code = self._node, self._code
-        if isinstance(node, ast.FunctionDef):
-            return self._definition(node, edit)
-        if not isinstance(node, ast.expr) or not isinstance(self._named, ast.expr):
-            raise Unfit
-        if edit.replace:
-            return [self._whole(node, edit)]
-        found = []
-        if edit.name:
-            target = node.slice if isinstance(node, ast.Subscript) else self._named
-            found.append(code.swap(target, self._filled(edit.name)))
-        for argument, texts in edit.literals.items():
-            inner = ast.walk(value) if (value := self._argument(argument)) else ()
-            strings = (each for each in inner if isinstance(each, ast.Constant) and each.value in texts)
-            found += [code.swap(each, self._filled(texts[str(each.value)])) for each in strings]
-        if every := edit.arguments.get(Argument("*")):
-            return found + [change for each in _operands(node) for change in self._wrapped(each, every)]
-        if edit.arguments or edit.defaults or edit.rename or edit.keywords or edit.drop:
-            if not isinstance(node, ast.Call):
-                raise Unfit
-            found += self._arguments(node, edit)
-        return found
-
-    def _whole(self, node: ast.expr, edit: Edit) -> Replacement:
-        parent = self._code.parents[node]
-        if isinstance(getattr(node, "ctx", None), ast.Store):
-            if not isinstance(parent, ast.Assign) or parent.targets != [node]:
-                raise Unfit
-            return self._code.swap(parent, self._filled(edit.replace, parent.value))
-        text = self._filled(edit.replace)
-        if isinstance(node, ast.Call):
-            self._taken.update(filter(None, map(self._argument, edit.drop)))
-            if not self._taken >= {*node.args, *(keyword.value for keyword in node.keywords)}:
-                raise Unfit
-        stands_alone = isinstance(parent, ast.stmt | ast.keyword) or node in getattr(parent, "args", ())
-        is_atom = isinstance(ast.parse(f"({text})", mode="eval").body, _ATOMS)
-        return self._code.swap(node, text if is_atom or stands_alone else f"({text})")
-
-    def _arguments(self, call: ast.Call, edit: Edit) -> list[Replacement]:
-        code, found = self._code, []
-        listed = code.arguments_of(call)
-        bounds = [(start, end) for _, start, end in listed]
-        dropped = set(filter(None, map(self._argument, edit.drop)))
-        self._written.update({*call.args, *(keyword.value for keyword in call.keywords)} - dropped)
-        added, hidden = {}, [keyword.value for keyword in call.keywords if keyword.arg is None]
-        missing = {argument: code for argument, code in edit.defaults.items() if self._argument(argument) is None}
-        for argument, template in (edit.arguments | missing).items():
-            if (value := self._argument(argument)) is not None:
-                found += self._wrapped(value, template)
-            elif "$value" not in template:
-                if (hidden and (argument not in missing or edit.rename or hidden[1:])) or self._has_starred(call):
-                    raise Unfit
-                keyword = argument.keywords[0]
-                added[edit.rename.get(keyword, keyword)] = self._filled(template)
-            else:
-                raise Unfit
-        for index, (node, start, _) in enumerate(listed):
-            if (node.value if isinstance(node, ast.keyword) else node) in dropped:
-                # One a pass, since neighbours share a comma. The scan then finds the next.
-                found += [] if any(not each.text for each in found) else code.without(bounds, index)
-            elif isinstance(node, ast.keyword):
-                if node.arg in edit.rename:
-                    if self._argument(Argument(edit.rename[node.arg])) is not None:
-                        raise Unfit
-                    found.append(Replacement(start, start + len(node.arg), edit.rename[node.arg]))
-            elif any(edit.keywords[: index + 1]):
-                if index >= len(edit.keywords) or isinstance(node, ast.Starred):
-                    raise Unfit
-                found.append(Replacement(start, start, f"{edit.keywords[index]}="))
-        if added and hidden:  # What `**options` holds comes last, and so wins.
-            entries = "".join(f'"{keyword}": {value}, ' for keyword, value in added.items())
-            found.append(code.swap(hidden[0], f"{{{entries}**{self._filled('$value', hidden[0])}}}"))
-        elif added:
-            end = bounds[-1][1] if bounds else code.bounds(call)[1] - 1
-            found.append(Replacement(end, end, ", " * bool(bounds) + ", ".join(map("=".join, added.items()))))
-        return found
-
-    def _wrapped(self, value: ast.expr, template: str) -> list[Replacement]:
-        """Nothing, where `value` has the template's form already."""
-        before, has_value, after = self._spelled(template).partition("$value")
-        text = self._code.text_of(value)
-        if has_value and text.startswith(before) and text.endswith(after):
-            return []
-        return [self._code.swap(value, self._filled(template, value))]
-
-    def _definition(self, function: ast.FunctionDef, edit: Edit) -> list[Replacement]:
-        """A new name, or a default for a parameter. Those after it need the default too."""
-        code, found = self._code, []
-        if edit.name:
-            start = code.text.index(function.name, code.bounds(function)[0] + len("def"))
-            found.append(Replacement(start, start + len(function.name), edit.name))
-        required = function.args.args[: len(function.args.args) - len(function.args.defaults)]
-        for argument, default in edit.arguments.items():
-            names = [parameter.arg for parameter in required]
-            for parameter in required[names.index(argument) :] if argument in names else ():
-                end = code.bounds(parameter)[1]
-                found.append(Replacement(end, end, f" = {default}" if parameter.annotation else f"={default}"))
-        return found
-
-    @staticmethod
-    def _has_starred(call: ast.Call) -> bool:
-        return any(isinstance(each, ast.Starred) for each in call.args)
-
-    def _argument(self, argument: Argument) -> ast.expr | None:
-        if not isinstance(call := self._node, ast.Call):
-            raise Unfit
-        for keyword in call.keywords:
-            if keyword.arg in argument.keywords:
-                return keyword.value
-        if argument.position is None:
-            return None
-        if self._has_starred(call):
-            raise Unfit
-        return next(iter(call.args[argument.position :]), None)
-
-    def _spelled(self, template: str) -> str:
-        member = self._named.attr if isinstance(self._named, ast.Attribute) else self._member
-        return self._spelling.of_code(SHIM.sub(r"\1", Template(template).safe_substitute(member=member)))
-
-    def _filled(self, template: str, value: ast.expr | None = None) -> str:
-        named, code = self._named, self._code
-        self._written -= {value}
-        template = self._spelled(template)
-        if template == "$value[0]" and isinstance(value, ast.List | ast.Tuple) and len(value.elts) == 1:
-            template, value = "$value", value.elts[0]
-
-        def fill(found: re.Match[str]) -> str:
-            if found[2] == "rest":
-                return self._rest()
-            nodes = {"value": value, "this": self._node, "name": named, "owner": getattr(named, "value", None)}
-            node = self._argument(Argument(found[1])) if found[1] else nodes[found[2]]
-            if not isinstance(node, ast.expr):
-                raise Unfit
-            if node in self._written and not self._can_repeat(node):
-                raise Unfit
-            self._written.add(node)
-            self._taken.update(ast.walk(node))
-            text = code.text_of(node)
-            before, after = template[: found.start()].rstrip()[-1:], template[found.end() :][:1]
-            is_bare = isinstance(node, ast.Tuple) and not isinstance(code.parents[node], ast.Call | ast.keyword)
-            is_enclosed = before in "([,=" and after in ")],$" and not is_bare
-            return text if is_enclosed or isinstance(node, _ATOMS) else f"({text})"
-
-        return _PLACEHOLDER.sub(fill, template)
-
-    def _can_repeat(self, node: ast.expr) -> bool:
-        """A second call of most functions may give another object."""
-        called = (inner.func for inner in ast.walk(node) if isinstance(inner, ast.Call))
-        return all(_PURE.fullmatch(self._spelling.path_of(each) or ast.unparse(each)) for each in called)
-
-    def _rest(self) -> str:
-        """The arguments after the first, each after a comma."""
-        if not isinstance(self._node, ast.Call):
-            raise Unfit
-        rest = self._code.arguments_of(self._node)[1:]
-        self._taken.update(inner for node, _, _ in rest for inner in ast.walk(node))
-        return "".join(f", {self._code.text[start:end]}" for _, start, end in rest)
+_Edits = dict[TextEdit, Made | None]
+_BROKEN = "The edit would leave a file that Python cannot read, or that its encoding cannot hold."
 
 
-def _operands(node: ast.expr) -> list[ast.expr]:
-    """What the argument `*` stands for: a call's arguments, or the two sides of an operator."""
-    match node:
-        case ast.BinOp(left, _, right) | ast.Compare(left, _, [right]):
-            return [left, right]
-        case ast.Call(_, positional, []) if not any(isinstance(each, ast.Starred) for each in positional):
-            return positional
-    raise Unfit
+class _Refused(Unfit):
+    """The edits of one file cannot all be made."""
+
+    def __init__(self, reason: str, file: str) -> None:
+        super().__init__(reason)
+        self.file = file
+
+
+def applied(project: Project, fixes: Sequence[Fix]) -> tuple[WorkingCopy, dict[FixId, str]]:
+    """The copy with the fixes that do not overlap, and the reason for each one that turned out not to fit."""
+    made = _compatible(project.copy, fixes)
+    refused: dict[FixId, str] = {}
+    while True:
+        try:
+            return _with(project, made), refused
+        except _Refused as refusal:
+            suspects = [each for each in made if _touches(each.fix, refusal.file)] or made
+            guilty = [each for each in suspects if not _fits_alone(project, each)] or suspects[-1:]
+            refused |= {each.id: str(refusal) for each in guilty}
+            made = [each for each in made if each not in guilty]
+
+
+def _compatible(copy: WorkingCopy, fixes: Iterable[Fix]) -> list[Made]:
+    """Those that add something, and overlap no earlier one. An edit that two fixes share is no overlap."""
+    by_cell: dict[tuple[str, int], list[TextEdit]] = defaultdict(list)
+    have: set[TextEdit | Package] = set(map(Package, copy.packages))
+    made = []
+    for fix in fixes:
+        new = [part for part in fix.parts if isinstance(part, TextEdit | Package) and part not in have]
+        edits = [part for part in new if isinstance(part, TextEdit)]
+        if new and not any(_overlaps(edit, by_cell[edit.file, edit.cell]) for edit in edits):
+            for edit in edits:
+                insort(by_cell[edit.file, edit.cell], edit)
+            have.update(new)
+            made.append(Made(copy.id_of(fix), fix))
+    return made
+
+
+def _overlaps(edit: TextEdit, ordered: list[TextEdit]) -> bool:
+    index = bisect_left(ordered, (edit.file, edit.cell, edit.end + 1))
+    while index and ordered[index - 1].end >= edit.start:
+        index -= 1
+        if edit.overlaps(ordered[index]):
+            return True
+    return False
+
+
+def _with(project: Project, made: Sequence[Made]) -> WorkingCopy:
+    owners = {part: each for each in reversed(made) for part in each.fix.parts}
+    try:
+        placing = ShimPlacing(project, (part for part in owners if isinstance(part, Shim)))
+    except Unfit as refusal:
+        raise _Refused(str(refusal), "") from None
+    parts = dict.fromkeys([*placing.parts, *(part for each in made for part in each.fix.parts)])
+    earliest: dict[tuple[str, str], Import] = {}
+    for wanted in sorted(part for part in parts if isinstance(part, Import)):
+        earliest.setdefault((wanted.place.file, wanted.statement), wanted)
+    by_file: dict[str, dict[int, _Edits]] = defaultdict(lambda: defaultdict(dict))
+    for (label, _), wanted in sorted(earliest.items()):
+        edit = imports.added(placing.files.get(label) or project.file(label), wanted)
+        by_file[label][edit.cell][edit] = owners.get(wanted)
+    for edit in (part for part in parts if isinstance(part, TextEdit)):
+        by_file[edit.file][edit.cell][edit] = owners.get(edit)
+    copy = placing.copy
+    documents, origins = dict(copy.documents), dict(copy.origins)
+    for label, cells in by_file.items():
+        old = copy.document(label)
+        texts = {cell: edited(old.cells[cell], edits) for cell, edits in cells.items()}
+        try:
+            for cell, text in texts.items():
+                parse_in_place(text, is_cell=bool(cell))
+            documents[label] = old.with_cells(texts)
+        except (SyntaxError, UnicodeError):
+            raise _Refused(_BROKEN, label) from None
+        for cell, edits in cells.items():
+            origins[label, cell] = traced(old.cells[cell], origins.get((label, cell)), edits)
+    return replace(copy, documents=documents, origins=origins, made=(*copy.made, *made))
+
+
+def _touches(fix: Fix, file: str) -> bool:
+    return any(edit.file == file for edit in fix.text_edits)
+
+
+def _fits_alone(project: Project, made: Made) -> bool:
+    try:
+        _with(project, [made])
+    except _Refused:
+        return False
+    return True

@@ -1,64 +1,125 @@
-"""The code of one file or cell: where each node lies in its text, and replacements of that text."""
+"""The code of one file or cell: where each node lies in its text, and edits of that text."""
 
 import ast
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TypeVar
 
 from asttokens import LineNumbers
 
 from pytest_tfcompat.analysis.interpret.sites import Span, span_of
 from pytest_tfcompat.analysis.source import parse_in_place
+from pytest_tfcompat.fix.model import Location, TextEdit, Unfit
 
 Node = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg
+Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_Kind = TypeVar("_Kind", bound=ast.AST)
 # Between two arguments there are only brackets, blanks, comments and one comma.
 _COMMA = re.compile(r"(?:[\s)\\]|#.*)*,")
+_OPENING = re.compile(r"(?:[\s)\\]|#.*)*\(")
+_CLOSING = re.compile(r"(?:(?:[\s\\]|#.*\n)*\))*")
+_BLANK = re.compile(r"(?:[\s\\]|#.*)*")
+_REST_OF_LINE = re.compile(r"[^\r\n]*")
+_BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 
 
-class Replacement(NamedTuple):
-    start: int
-    end: int
-    text: str
-    is_shared: bool = False  # an insertion that several edits may need, and that may have others beside it
-
-    def overlaps(self, other: "Replacement") -> bool:
-        if self.is_shared or other.is_shared:
-            return self.start < other.end and other.start < self.end
-        return self.start <= other.end and other.start <= self.end
+def statements(body: Iterable[ast.AST], *, enters_scopes: bool = True) -> Iterator[ast.AST]:
+    """The statements of a block and of the blocks within it, in order. Much quicker than `ast.walk`."""
+    for node in body:
+        yield node
+        if enters_scopes or not isinstance(node, Scope):
+            for block in _BLOCKS:
+                if inner := getattr(node, block, None):
+                    yield from statements(inner, enters_scopes=enters_scopes)
 
 
-class Unfit(Exception):
-    """An edit does not fit the line, which is then left alone."""
+def first_line(statement: ast.stmt) -> int:
+    """That of its first decorator, if it has any."""
+    return min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
+
+
+def edited(text: str, edits: Iterable[TextEdit]) -> str:
+    parts, place = [], 0
+    for each in in_order(edits):
+        parts += [text[place : each.start], each.text]
+        place = each.end
+    return "".join([*parts, text[place:]])
+
+
+def in_order(edits: Iterable[TextEdit]) -> list[TextEdit]:
+    """Insertions at one place keep their order, except that those which may touch others come first."""
+    return sorted(edits, key=lambda each: (each.start, each.end, not each.may_touch))
 
 
 class Code:
     """Raises SyntaxError for code that Python 3 cannot read, magics aside."""
 
-    def __init__(self, text: str, *, is_cell: bool) -> None:
-        self.text, self.is_cell = text, is_cell
-        self.tree, self._magic_lines = parse_in_place(text, is_cell=is_cell)
+    def __init__(self, text: str, file: str, cell: int) -> None:
+        self.text, self.file, self.cell = text, file, cell
+        self.tree, self._magic_lines = parse_in_place(text, is_cell=bool(cell))
         self.newline = "\r\n" if "\r\n" in text else "\n"
         self._lines = LineNumbers(text)
+        self._ends = [statement.end_lineno or 0 for statement in self.tree.body]
+        # Filled in for one top-level statement at a time, as most are never edited.
+        self._parents: dict[ast.AST, ast.AST] = {}
+        self._by_span: dict[Span, ast.AST] = {}
 
-    @cached_property
-    def parents(self) -> dict[ast.AST, ast.AST]:
-        return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+    def _index(self, line: int) -> None:
+        for index in range(bisect_left(self._ends, line), len(self._ends)):
+            if first_line(top := self.tree.body[index]) > line:
+                break
+            if top not in self._parents:
+                self._parents[top] = self.tree
+                for node in (waiting := [top]):
+                    if isinstance(node, Node):  # The innermost wins, as `f()` is both a statement and a call.
+                        self._by_span[span_of(node)] = node
+                    for child in ast.iter_child_nodes(node):
+                        self._parents[child] = node
+                        waiting.append(child)  # type: ignore[arg-type]
 
-    @cached_property
-    def _by_span(self) -> dict[Span, ast.AST]:
-        """The innermost, as `f()` is both a statement and a call."""
-        return {span_of(node): node for node in ast.walk(self.tree) if isinstance(node, Node)}
+    def parent(self, node: ast.AST) -> ast.AST:
+        if node not in self._parents:
+            self._index(getattr(node, "lineno", 0))
+        return self._parents[node]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node is not self.tree:
+            yield (node := self.parent(node))
+
+    def enclosing(self, node: ast.AST, kind: type[_Kind]) -> _Kind | None:
+        return next((each for each in self.ancestors(node) if isinstance(each, kind)), None)
 
     def node_at(self, span: Span) -> ast.AST:
+        self._index(span[0])
         if span not in self._by_span:
-            raise Unfit
+            raise Unfit("The code that is affected is not written out at this line.")
         return self._by_span[span]
+
+    def top_statement(self, line: int) -> ast.stmt:
+        """The top-level statement that holds `line`, or else the next one, or else the last."""
+        return self.tree.body[min(bisect_left(self._ends, line), len(self._ends) - 1)]
+
+    def place_of(self, node: ast.AST) -> Location:
+        return Location(self.file, self.cell, getattr(node, "lineno", 1))
+
+    def start_of_line(self, line: int) -> int:
+        return self._lines.line_to_offset(line, 0)
+
+    def end_of_line(self, line: int) -> int:
+        """Before its line ending."""
+        rest = _REST_OF_LINE.match(self.text, self.start_of_line(line))
+        assert rest
+        return rest.end()
+
+    def line_of(self, offset: int) -> int:
+        return self._lines.offset_to_line(offset)[0]
 
     def bounds(self, node: Node) -> tuple[int, int]:
         line, column, end_line, end_column = span_of(node)
-        if {line, end_line} & self._magic_lines:
-            raise Unfit
+        if line in self._magic_lines or end_line in self._magic_lines:
+            raise Unfit("It shares its line with a notebook's magic.")
         start, end = (
             self._lines.line_to_offset(number, self._lines.from_utf8_col(number, offset))
             for number, offset in ((line, column), (end_line, end_column))
@@ -68,70 +129,79 @@ class Code:
     def text_of(self, node: Node) -> str:
         return self.text[slice(*self.bounds(node))]
 
-    def swap(self, node: Node, text: str) -> Replacement:
-        """Refuses a part of an f-string, whose quotes and places vary with the version of Python."""
-        if any(isinstance(parent, ast.JoinedStr) for parent in self.ancestors(node)) and re.search("['\"\\\\]", text):
-            raise Unfit
-        return Replacement(*self.bounds(node), text)
-
-    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
-        while node in self.parents:
-            yield (node := self.parents[node])
+    @cached_property
+    def indent_unit(self) -> str:
+        """One level of indentation, as the first block has it."""
+        blocks = (top.body[0] for top in self.tree.body if hasattr(top, "body") and top.body[0].lineno > top.lineno)
+        lines = (self.text[self.start_of_line(first.lineno) :][: first.col_offset] for first in blocks)
+        return next((line for line in lines if line.isspace()), "")
 
     def indent_of(self, node: Node) -> str:
-        """What precedes `node` on its line, which must be blank."""
         start = self.bounds(node)[0]
         before = self.text[self.text.rfind("\n", 0, start) + 1 : start]
         if before.strip():
-            raise Unfit
+            raise Unfit("The statement does not start its line, so no line can be added beside it.")
         return before
 
-    def line_before(self, statement: ast.stmt, line: str) -> Replacement:
-        start = self.bounds(statement)[0]
-        return Replacement(start, start, line + self.newline + self.indent_of(statement))
+    def replace(self, start: int, end: int, text: str) -> TextEdit:
+        return TextEdit(self.file, self.cell, start, end, text)
 
-    def line_after(self, statement: ast.stmt, line: str) -> Replacement:
-        rest = re.compile(r"[^\r\n]*").match(self.text, self.bounds(statement)[1])
-        assert rest
-        return Replacement(rest.end(), rest.end(), self.newline + self.indent_of(statement) + line)
+    def insert(self, place: int, text: str) -> TextEdit:
+        """An insertion that other fixes' edits may touch."""
+        return TextEdit(self.file, self.cell, place, place, text, may_touch=True)
+
+    def swap(self, node: Node, text: str) -> TextEdit:
+        if re.search("['\"\\\\]", text) and self.enclosing(node, ast.JoinedStr):
+            raise Unfit("It stands in an f-string, where the edit's quotes are not allowed before Python 3.12.")
+        return self.replace(*self.bounds(node), text)
+
+    def line_before(self, statement: ast.stmt, text: str) -> TextEdit:
+        indent = self.indent_of(statement)
+        return self.insert(self.bounds(statement)[0] - len(indent), self._as_lines(text, indent) + self.newline)
+
+    def line_after(self, statement: ast.stmt, text: str) -> TextEdit:
+        lines = self._as_lines(text, self.indent_of(statement))
+        return self.insert(self.end_of_line(statement.end_lineno or statement.lineno), self.newline + lines)
+
+    def _as_lines(self, text: str, indent: str) -> str:
+        return self.newline.join(indent + line for line in text.split("\n"))
 
     def arguments_of(self, call: ast.Call) -> list[tuple[ast.expr | ast.keyword, int, int]]:
         """Each argument in the order written, with its bounds. These take in any brackets around it."""
         nodes: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
         found, end = [], self.bounds(call)[1] - 1
-        opening = re.compile(r"(?:[\s)\\]|#.*)*\(").match(self.text, self.bounds(call.func)[1])
+        opening = _OPENING.match(self.text, self.bounds(call.func)[1])
         assert opening
         place = opening.end()
         for node in sorted(nodes, key=span_of):
             start, stop = self.bounds(node)
-            if start < place:  # A generator, whose brackets are those of the call.
-                raise Unfit
-            blank = re.compile(r"(?:[\s\\]|#.*)*").match(self.text, place)
-            comma = _COMMA.match(self.text, stop, end)
-            closing = re.compile(r"(?:(?:[\s\\]|#.*\n)*\))*").match(self.text, stop, comma.end() if comma else end)
+            if start < place:
+                raise Unfit("Its argument is a generator without brackets of its own.")
+            blank, comma = _BLANK.match(self.text, place), _COMMA.match(self.text, stop, end)
+            closing = _CLOSING.match(self.text, stop, comma.end() if comma else end)
             assert blank and closing
             found.append((node, blank.end(), closing.end()))
             place = comma.end() if comma else end
         return found
 
-    def without(self, items: list[tuple[int, int]], index: int) -> list[Replacement]:
-        """Take one item, and one comma, out of a list. Comments stay."""
-        start, end = items[index]
+    def without(self, items: list[tuple[int, int]], indexes: Iterable[int]) -> list[TextEdit]:
+        """Take items out of a list, each with one comma. Comments stay."""
+        runs: list[tuple[int, int, int]] = []  # Neighbours go together, since they share a comma.
+        for index in sorted(indexes):
+            first, (start, end) = index, items[index]
+            if runs and runs[-1][2] == items[index - 1][1] and "#" not in self.text[runs[-1][2] : start]:
+                first, start, _ = runs.pop()
+            runs.append((first, start, end))
+        return [self._removed(start, end, items[first - 1][1] if first else None) for first, start, end in runs]
+
+    def _removed(self, start: int, end: int, previous_end: int | None) -> TextEdit:
         if comma := re.compile(r"[ \t]*,[ \t]*").match(self.text, end):
             end = comma.end()
             line = self.text.rfind("\n", 0, start) + 1
             if (ending := re.compile(r"\r?\n").match(self.text, end)) and not self.text[line:start].strip():
-                return [Replacement(line, ending.end(), "")]
+                return self.replace(line, ending.end(), "")
             blanks = len(self.text[line:start]) - len(self.text[line:start].rstrip())
-            return [Replacement(start - (blanks if ending else 0), end, "")]
-        if index and "#" not in self.text[items[index - 1][1] : start]:
-            return [Replacement(items[index - 1][1], end, "")]
-        return [Replacement(start, end, "")]
-
-    def edited(self, replacements: Iterable[Replacement]) -> str:
-        """Insertions at one place keep their order, the shared ones first."""
-        parts, place = [], 0
-        for each in sorted(replacements, key=lambda each: (each.start, each.end, not each.is_shared)):
-            parts += [self.text[place : each.start], each.text]
-            place = each.end
-        return "".join([*parts, self.text[place:]])
+            return self.replace(start - (blanks if ending else 0), end, "")
+        if previous_end is not None and "#" not in self.text[previous_end:start]:
+            return self.replace(previous_end, end, "")
+        return self.replace(start, end, "")

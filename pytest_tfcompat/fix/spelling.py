@@ -1,90 +1,58 @@
-"""How a file spells the names that an edit uses, given what it imports."""
+"""How the names that an edit uses are spelled at one place of a file, given what is imported there."""
 
 import ast
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 
 from pytest_tfcompat.analysis.interpret.paths import SURVEYED
-from pytest_tfcompat.analysis.interpret.project import library_path
-from pytest_tfcompat.fix.code import Unfit
+from pytest_tfcompat.fix.code import Code
+from pytest_tfcompat.fix.model import Import, Unfit
+from pytest_tfcompat.fix.parsed import ParsedFile, local_name, local_names
 
-_NAME = re.compile(
-    r"(?<![\w.$'\"])(tf|np|numpy|keras|tf_keras|tf_slim|h5py|google|os|collections|functools|inspect)((?:\.[A-Za-z_]\w*)+)"
-)
+_MODULES = "tf|np|numpy|keras|tf_keras|tf_slim|h5py|google|os|collections|functools|inspect"
+_NAME = re.compile(rf"(?<![\w.$'\"])({_MODULES})((?:\.[A-Za-z_]\w*)+)")
 _V1 = "tf.compat.v1"
-_IMPORTS = {"tf": ("tf", "import tensorflow as tf"), "numpy": ("np", "import numpy as np")}
-
-
-def bindings(statement: ast.AST) -> Iterator[tuple[str, str]]:
-    """The names that an import binds, each with the path that it stands for."""
-    if isinstance(statement, ast.Import):
-        for alias in statement.names:
-            whole = alias.name if alias.asname else alias.name.partition(".")[0]
-            yield alias.asname or whole, library_path(whole)
-    elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
-        for alias in statement.names:
-            yield alias.asname or alias.name, library_path(f"{statement.module}.{alias.name}")
-
-
-class _Imported(NamedTuple):
-    place: tuple[int, int]  # the number of its tree, and the line of the top-level statement that holds it
-    statement: ast.AST
-    is_top_level: bool
+# The ways to import a module, the customary one first.
+_IMPORTS = {
+    "tf": {"tf": "import tensorflow as tf", "tensorflow": "import tensorflow"},
+    "numpy": {"np": "import numpy as np", "numpy": "import numpy"},
+    "google": {"google": "import google.protobuf"},
+}
+_local_names = lru_cache(maxsize=16)(local_names)
 
 
 class Spelling:
-    """`wanted` collects the imports that the names spelled so far need, and that the file lacks.
+    """`imports` collects those that the names spelled so far need, and that the file lacks before `node`.
 
     `exists` tells whether the new release has a name.
     """
 
-    def __init__(self, trees: Iterable[ast.Module], exists: Callable[[str], bool]) -> None:
-        self.wanted: set[str] = set()
-        self.used: set[str] = set()
-        self._bound: dict[str, str] = {}
-        self._taken: set[str] = set()
-        self._defined: set[str] = set()  # functions, classes and parameters
-        self._trees = list(trees)
+    def __init__(self, file: ParsedFile, code: Code, node: ast.AST, exists: Callable[[str], bool]) -> None:
+        self.imports: list[Import] = []
         self.exists = exists
-        for tree in self._trees:
-            top = (node for node in tree.body if not isinstance(node, ast.FunctionDef | ast.ClassDef))
-            self._bound.update(pair for node in top for inner in ast.walk(node) for pair in bindings(inner))
-            for node in ast.walk(tree):
-                if isinstance(node, ast.Name):
-                    (self.used if isinstance(node.ctx, ast.Load) else self._taken).add(node.id)
-                elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.arg):
-                    self._defined.add(node.arg if isinstance(node, ast.arg) else node.name)
-
-    def import_in_time(self, code: str, tree: ast.Module, line: int) -> None:
-        """Also want the imports that `code` needs at `line` of `tree`, where the file has them only further down."""
-        place = self._trees.index(tree), line
-        for local, imports in self._imports.items():
-            if imports[0].place > place and re.search(rf"(?<![\w.]){re.escape(local)}\.", code):
-                self.wanted.update(ast.unparse(each.statement) for each in imports if each.is_top_level)
+        self._file, self._code, self._node, self._place = file, code, node, code.place_of(node)
 
     @cached_property
-    def _imports(self) -> dict[str, list[_Imported]]:
-        """The imports that bind each name, in the file's order."""
-        found = defaultdict(list)
-        for number, tree in enumerate(self._trees):
-            for top in tree.body:
-                for node in ast.walk(top):
-                    for local, _ in bindings(node):
-                        found[local].append(_Imported((number, top.lineno), node, node is top))
+    def _locals(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for scope in self._code.ancestors(self._node):
+            found = _local_names(scope) | found
         return found
 
-    def is_taken(self, name: str) -> bool:
-        return name in self._bound or name in self._taken or name in self._defined
+    @cached_property
+    def _bound(self) -> dict[str, str]:
+        """The library path of each name that stands for one here."""
+        return {name: path for name, path in {**self._file.bindings, **self._locals}.items() if path}
 
     def is_a_library_name(self, name: str) -> bool:
         """Whether `name` can only be a library's own object, and not a subclass or whatever a caller passes."""
-        return self._bound[name].startswith(SURVEYED) if name in self._bound else name not in self._defined
+        if name in self._bound:
+            return self._bound[name].startswith(SURVEYED)
+        return name not in self._locals and name not in self._file.bound_at and "*" in self._file.bound_at
 
     def path_of(self, node: ast.expr) -> str:
-        """What a dotted name stands for, going by the imports alone. Empty for any other expression."""
+        """What a dotted name stands for. Empty for any other expression."""
         if isinstance(node, ast.Attribute):
             return (owner := self.path_of(node.value)) and f"{owner}.{node.attr}"
         return self._bound.get(node.id, "") if isinstance(node, ast.Name) else ""
@@ -101,17 +69,26 @@ class Spelling:
                 for local, module in self._bound.items()
                 if path.startswith(f"{module}.") and module.count(".") <= 1 + (module == _V1)
             }
-            if roots:
-                local = max(roots, key=lambda each: len(roots[each]))
-                return local + path.removeprefix(roots[local])
+            for local in sorted(roots, key=lambda each: -len(roots[each])):
+                if self._comes_in_time(local):
+                    return local + path.removeprefix(roots[local])
         root, _, rest = name.partition(".")
-        if root == "tf" and self._bound.get("tf") in (_V1, "tf.compat.v2"):
+        if root == "tf" and self._bound.get("tf") in (_V1, "tf.compat.v2") and self._comes_in_time("tf"):
             return name
-        local, statement = _IMPORTS.get(root, (root, f"import {'google.protobuf' if root == 'google' else root}"))
-        if local in self._bound:
-            raise Unfit
-        if local not in self.used:  # Else it comes from a star import or a parameter, as the scan takes it to.
-            if local in self._taken:
-                raise Unfit
-            self.wanted.add(statement)
-        return f"{local}.{rest}"
+        for local, statement in _IMPORTS.get(root, {root: f"import {root}"}).items():
+            if not (local in self._locals or local in self._file.bound_at or local in self._bound):
+                self.imports.append(Import(self._place, statement))
+                return f"{local}.{rest}"
+        raise Unfit(f"The edit needs the module `{root}`, and that name stands for something else here.")
+
+    def _comes_in_time(self, local: str) -> bool:
+        """Whether the name is bound before this place. A plain import from further down is asked for again."""
+        bound_at, here = self._file.bound_at, (self._place.cell, self._place.line)
+        if local in self._locals or (when := bound_at.get(local) or bound_at.get("*")) is None or when <= here:
+            return True
+        for each in self._file.imports:
+            is_plain = each.position == when and each.statement.col_offset == 0
+            if is_plain and local in map(local_name, each.statement.names):
+                self.imports.append(Import(self._place, ast.unparse(each.statement)))
+                return True
+        return False

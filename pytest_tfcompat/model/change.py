@@ -58,6 +58,7 @@ class Change(msgspec.Struct, frozen=True, kw_only=True, dict=True):
     executed: bool | None = None  # whether a run on `start` reached that line, if there was one and it can tell
     code: str = ""  # the text of the line
     edit: tuple[Hunk, ...] = ()  # what would answer this finding alone
+    skipped: str = ""  # why `fix` left the line
     cause: Cause | None = None  # without one, its explanations give the cause
     known: "Change | None" = None  # the recorded change that explains this one
     keras_imports: tuple[str, ...] = ()  # where the project has `import keras`, which tf-keras does not redirect

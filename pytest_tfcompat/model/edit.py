@@ -12,6 +12,7 @@ from pytest_tfcompat.model.pattern import Argument, Shape
 # An edit is safe wherever its step is `possible`, since it does no harm where it is not needed; or where its step is
 # `likely`, which is at medium or high confidence. One that is made only where `needed` is unsafe everywhere.
 When = Literal["possible", "likely", "needed"]
+PLACEHOLDER = re.compile(r"\$(?:\{([\w|]+)\}|([a-z]+))")
 SHIM = re.compile(r"(?<![\w.])shims\.(\w+)")
 
 
@@ -46,6 +47,7 @@ class Edit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     when: When = "likely"
     caution: str = ""  # shown with the edit: what may go wrong, or what the user may have meant
     releases: Releases = Releases()  # those that TO must be one of
+    since: Releases = Releases()  # those that FROM must be one of
     needs_keras_2: bool = False
     name: str = ""  # in place of what is called, used, assigned to or defined
     replace: str = ""  # in place of the whole expression or assignment
@@ -65,6 +67,18 @@ class Edit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     switch: Literal["", "1.x", "public-keras"] = ""  # The whole program needs this.
 
     @property
+    def expressions(self) -> list[str]:
+        """The templates that must be expressions. `replace` may also be an assignment."""
+        literals = (code for table in self.literals.values() for code in table.values())
+        arguments = (*self.arguments.values(), *self.defaults.values(), *literals)
+        return list(filter(None, (self.name, self.base, self.decorator, self.first_layer, *arguments)))
+
+    @property
+    def changes_the_site(self) -> bool:
+        """Whether it edits the code at the site or around it, and not only the program or its requirements."""
+        return any((self.expressions, self.replace, self.parameter, self.rename, self.keywords, self.drop))
+
+    @property
     def shapes(self) -> list[Shape]:
         """Those that a site is held against."""
         return [*self.only, *(shape for group in self.skip.values() for shape in group)]
@@ -72,5 +86,4 @@ class Edit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     @property
     def shims(self) -> list[str]:
         """The shims that its code names. Where it has `shims.Float$member`, only `Float` is given."""
-        code = (self.name, self.replace, self.base, self.decorator, *self.arguments.values(), *self.defaults.values())
-        return SHIM.findall(" ".join(code))
+        return SHIM.findall(" ".join([*self.expressions, self.replace]))

@@ -1,13 +1,9 @@
 """`tfcompat fix`: the edits that carry a user's files through an upgrade, and what is left for a person."""
 
-import dataclasses
-import difflib
 import os
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,63 +11,44 @@ from msgspec.structs import replace
 from pytest_tfcompat.analysis.discovery import SourceFiles
 from pytest_tfcompat.analysis.quoting import with_code
 from pytest_tfcompat.config import Config
-from pytest_tfcompat.envs.cache import Progress
 from pytest_tfcompat.envs.matrix import release_of
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_bytes
+from pytest_tfcompat.fix.diffs import EditedFile
 from pytest_tfcompat.fix.documents import Document
-from pytest_tfcompat.fix.drafts import Drafts, Made
-from pytest_tfcompat.fix.porting import Port
-from pytest_tfcompat.fix.requirements import lists, requirement_files, upgraded
+from pytest_tfcompat.fix.leftovers import leftovers
+from pytest_tfcompat.fix.model import Package, Skipped
+from pytest_tfcompat.fix.porting import Port, Porter
+from pytest_tfcompat.fix.requirements import declared, requirement_files, upgraded
+from pytest_tfcompat.fix.scope import EditScope
 from pytest_tfcompat.model.change import Change
-from pytest_tfcompat.model.edit import Edit
-from pytest_tfcompat.model.report import Exhibit, Report
+from pytest_tfcompat.model.fixing import FixedLine, SkippedLine
+from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.setup import TF_KERAS, EnvInfo, Setup
-from pytest_tfcompat.questions.trials import MAX_RUNS, Trials
 from pytest_tfcompat.records.catalogue import recorded_id, recorded_upgrade
 from pytest_tfcompat.run.workspace import project_root
 from pytest_tfcompat.sources.survey import recorded_survey
 from pytest_tfcompat.wording.text import counted
 
 _LAST_OF_1X = "1.15"
-_TRIED = ". The run needs the old behaviour: check that you want it"
-_FROM_SOURCE = "A finding with a confidence comes from your source. The run did not show it, or did not get that far."
-
-
-@dataclass(frozen=True)
-class Edited:
-    label: str
-    old: Document
-    new: Document
-
-    def diff(self) -> str:
-        """Unified, as `git apply` takes it."""
-        old, new = (re.findall(r".*\n|.+", each.text) for each in (self.old, self.new))
-        lines = difflib.unified_diff(old, new, f"a/{self.label}", f"b/{self.label}", n=2)
-        return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
 
 @dataclass(frozen=True)
 class Fixed:
-    """`offered` are edits to requirement files that were not among those named. `left` is a scan of the result.
+    """`offered` are edits to requirement files that were not among those named. `report` is on the result.
 
     `packages` are those that the edited code needs beside TensorFlow.
     """
 
-    edited: list[Edited]
-    offered: list[Edited]
-    made: list[Made]
-    left: Report
+    edited: list[EditedFile]
+    offered: list[EditedFile]
     packages: tuple[str, ...]
+    report: Report
 
-    def reasons(self) -> Iterator[str]:
-        counts = Counter((made.file, made.reason, made.is_tried) for made in self.made)
-        for (file, reason, is_tried), count in sorted(counts.items()):
-            yield f"{file}: {reason.rstrip('.')}" + f" ({count} edits)" * (count > 1) + _TRIED * is_tried
-
-    def exhibits(self) -> list[Exhibit]:
-        diffs = [Exhibit(each.label, each.diff(), "diff") for each in self.edited]
-        return [*diffs, Exhibit("Why", "\n".join(self.reasons()))] if diffs else []
+    @property
+    def needs_a_person(self) -> bool:
+        """Whether something is left that no finding stands for, such as a package to install."""
+        return any(not each.id for each in self.report.skipped or ())
 
 
 def with_keras_2(end: Setup) -> Setup:
@@ -81,6 +58,10 @@ def with_keras_2(end: Setup) -> Setup:
     return Setup(end.version, TF_KERAS, end.device, pins=pins) if release and release.tf_keras else end
 
 
+def environments_of(*reports: Report) -> list[EnvInfo]:
+    return list({info.id: info for report in reports for info in report.environments}.values())
+
+
 class Fixer:
     """Makes the edits in memory. `named` are the paths from which `files` were found."""
 
@@ -88,129 +69,110 @@ class Fixer:
         start, end, cases, self._notes = recorded_upgrade(start, end, config)
         if end.precedes(start):
             raise TfcompatError(f"{end.series} is older than {start.series}, and fix only upgrades. Use scan instead.")
-        self._config, self._end, self._named = config, end, named
-        self._port = Port(files, cases, recorded_survey(), lambda each: bool(config.mark_accepted([each])[0].accepted))
+        self.config, self.end, self._named = config, end, named
         # The edits for 2.x use compat.v1, which the scan must find on the release that it starts from.
         between = recorded_id(_LAST_OF_1X, "cpu")
-        self._legs = list(pairwise([start, *[between] * (start < between < end), end]))
-        for leg in self._legs:
-            self._port.upgrade(*leg)
-        if end.variant and not start.variant:
-            self._port.keep_keras_2()
+        legs = list(pairwise([start, *[between] * (start < between < end), end]))
+        self.porter = Porter(
+            files,
+            EditScope(named),
+            legs,
+            cases,
+            recorded_survey(),
+            lambda each: bool(config.reason_to_accept(each.subject)),
+        )
 
-    def result(self) -> Fixed:
-        return self._result_of(self._port)
+    def edited_files(self, port: Port) -> list[EditedFile]:
+        """The code, and then the requirement files in the folders that were named."""
+        code = [EditedFile(label, port.copy.original(label), new) for label, new in sorted(port.copy.documents.items())]
+        return [*code, *filter(_has_changed, self._requirements(port)[0])]
 
-    def _result_of(self, port: Port) -> Fixed:
-        reports, drafts = [port.scan(*leg).report for leg in self._legs], port.drafts
-        edited = [Edited(label, drafts.originals[label], new) for label, new in sorted(drafts.documents.items())]
-        changes = _unanswered([change for each in reports for change in each.changes], edited, drafts)
-        edits = (made.edit for made in drafts.made if made.edit)
-        packages = sorted({*(edit.requires for edit in edits), *map(_missing_package, changes)} - {""})
-        inside, offered = _requirements(self._end, self._named, packages)
-        listed = {name for name in packages if any(lists(each.new.text, name) for each in inside)}
-        changes = [change for change in changes if _missing_package(change) not in listed]
-        inside, offered = ([each for each in files if each.new.data != each.old.data] for files in (inside, offered))
-        pinned = (Made(each.label, 0, f"The project now needs TensorFlow {self._end.series}") for each in inside)
-        left = replace(
+    def result(self, port: Port) -> Fixed:
+        inside, outside = self._requirements(port)
+        listed = {name for each in inside for name in declared(each.new.path, each.new.text)}
+        changes = self.config.mark_accepted(with_code(list(leftovers(port, listed)), port.copy.sources))
+        title = f"The project now needs TensorFlow {self.end.series}"
+        pinned = [
+            FixedLine(file=each.label, line=_first_change(each), reason=title) for each in inside if _has_changed(each)
+        ]
+        reports = [project.scanned.report for project in port.projects]
+        report = replace(
             reports[-1],
-            changes=self._config.mark_accepted(with_code(changes, drafts.sources)),
-            environments=_environments(*reports),
+            changes=changes,
+            fixes=[*_fixed_lines(port), *pinned],
+            skipped=[*map(_skipped_line, filter(lambda each: each.skipped, changes)), *_other_skipped(port, listed)],
+            environments=environments_of(*reports),
             scope="left in your source",
-            notes=[*self._notes, *_on_keras_2(changes, self._end), *reports[-1].notes],
+            notes=[*self._notes, *on_keras_2(changes, self.end), *reports[-1].notes],
         )
-        return Fixed([*edited, *inside], offered, [*drafts.made, *pinned], left, tuple(packages))
+        offered = list(filter(_has_changed, outside))
+        return Fixed(self.edited_files(port), offered, tuple(sorted(port.copy.packages)), report)
 
-    def prove(self, compare: Callable[[dict[Path, bytes], tuple[str, ...]], Report], progress: Progress) -> Fixed:
-        """`compare` runs the edited files. Where they fail or differ, the doubtful edits are tried."""
+    def _requirements(self, port: Port) -> tuple[list[EditedFile], list[EditedFile]]:
+        """The requirement files in the folders that were named, and the project's others, each as it should be."""
+        folders = [Path(os.path.abspath(path)) for path in self._named if path.is_dir()]
+        inside: list[EditedFile] = []
+        outside: list[EditedFile] = []
+        for root in dict.fromkeys([*folders, project_root(Path(os.path.abspath(self._named[0])))]):
+            for path in requirement_files(root):
+                if (old := Document(path, read_bytes(path))).is_readable:
+                    new = old.with_cells({0: upgraded(path, old.text, self.end, sorted(port.copy.packages))})
+                    is_ours = root in folders and not self.porter.scope.objection(path)
+                    (inside if is_ours else outside).append(
+                        EditedFile(Path(os.path.relpath(path)).as_posix(), old, new)
+                    )
+        return inside, outside
 
-        def run_of(port: Port) -> Report:
-            fixed = self._result_of(port)
-            return compare({each.new.path: each.new.data for each in fixed.edited}, fixed.packages)
 
-        project = project_root(Path.cwd())
-        trials = Trials(run_of, project, self._legs[-1], progress)
-        port, run = trials.best(self._port)
-        fixed, sure = self._result_of(port), len(self._port.drafts.made)
-        kept = [dataclasses.replace(made, is_tried=True) for made in port.drafts.made[sure:]]
-        fixed.made[sure : sure + len(kept)] = kept
-        seen = {(each.file, each.line) for each in run.changes}
-        unseen = [each for each in fixed.left.changes if (_within(project, each.file), each.line) not in seen]
-        both = replace(
-            run,
-            changes=[*self._config.mark_accepted(run.changes), *unseen],
-            environments=_environments(fixed.left, run),
-            gaps=[*run.gaps, *fixed.left.gaps],
-            notes=[
-                *_on_trials(trials, len(kept)),
-                *run.notes,
-                *_on_keras_2(fixed.left.changes, self._end),
-                *[_FROM_SOURCE] * bool(unseen),
-            ],
+def _has_changed(file: EditedFile) -> bool:
+    return file.old is None or file.old.data != file.new.data
+
+
+def _first_change(file: EditedFile) -> int:
+    assert file.old
+    pairs = zip_longest(file.old.text.split("\n"), file.new.text.split("\n"))
+    return next(number for number, (old, new) in enumerate(pairs, 1) if old != new)
+
+
+def _fixed_lines(port: Port) -> Iterator[FixedLine]:
+    for made in sorted((each for each in port.copy.made if each.fix.text_edits), key=lambda each: each.id.place):
+        fix, (file, cell, line) = made.fix, made.id.place
+        yield FixedLine(
+            file=file,
+            cell=cell,
+            line=line or fix.place.line,
+            reason=fix.title.rstrip("."),
+            id=fix.rule.subject,
+            safe=fix.is_safe,
+            confirmed=made.id in port.choice.tried,
+            caution=fix.caution or fix.risk * (made.id not in port.choice.tried),
+            alternative=port.alternatives.get(made.id),
         )
-        return dataclasses.replace(fixed, left=both)
 
 
-def _on_trials(trials: Trials, kept: int) -> Iterator[str]:
-    if trials.runs > 1:
-        runs = counted(trials.runs - 1, "more run")
-        yield f"Less certain edits were tried in {runs}, and {kept or 'none'} of them helped."
-    if trials.ran_out:
-        yield f"Trying stops after {MAX_RUNS} runs. An edit that was not shown to help is not made."
+def _skipped_line(change: Change) -> SkippedLine:
+    place = {"file": change.file, "cell": change.cell, "line": change.line}
+    return SkippedLine(**place, reason=change.skipped, id=change.subject.id, edit=change.edit)  # type: ignore[arg-type]
 
 
-def _within(project: Path, label: str) -> str:
-    return Path(os.path.relpath(label, project)).as_posix()
+def _other_skipped(port: Port, listed: set[str]) -> Iterator[SkippedLine]:
+    """What no finding stands for any more."""
+    needs = {
+        part.name: made.fix.place
+        for made in reversed(port.copy.made)
+        for part in made.fix.parts
+        if isinstance(part, Package) and made.fix.text_edits and part.name not in listed
+    }
+    missing = (Skipped(place, f"Install {name}: no requirements file here lists it.") for name, place in needs.items())
+    for (file, cell, line), reason in (*port.skipped, *missing):
+        yield SkippedLine(file=file, cell=cell, line=line, reason=reason)
 
 
-def _environments(*reports: Report) -> list[EnvInfo]:
-    return list({info.id: info for report in reports for info in report.environments}.values())
-
-
-def _unanswered(changes: list[Change], edited: list[Edited], drafts: Drafts) -> list[Change]:
-    """Without what is found again at a line that was just edited for it."""
-    answered = {(made.file, made.cell, made.subject) for made in drafts.made}
-    lines = set()
-    for each in edited:
-        for cell, code in each.new.cells.items():
-            old = set(each.old.cells[cell].split("\n"))
-            lines |= {(each.label, cell, n) for n, line in enumerate(code.split("\n"), 1) if line not in old}
-    return [
-        change
-        for change in changes
-        if change.kind != "value-changed"
-        or (change.file, change.cell, change.subject.id) not in answered
-        or (change.file, change.cell, change.line) not in lines
-    ]
-
-
-def _missing_package(change: Change) -> str:
-    """The package whose absence is all that is wrong with a line."""
-    edits = (edit for step in change.explanations for edit in step.edits)
-    only = all(step.edits for step in change.explanations)
-    return next((edit.requires for edit in edits if only and edit == Edit(requires=edit.requires)), "")
-
-
-def _requirements(end: Setup, named: Sequence[Path], packages: list[str]) -> tuple[list[Edited], list[Edited]]:
-    """The requirement files in the folders that were named, and the project's others, each as it should be."""
-    folders = [path.absolute() for path in named if path.is_dir()]
-    inside: list[Edited] = []
-    outside: list[Edited] = []
-    for root in dict.fromkeys([*folders, project_root(named[0].absolute())]):
-        for path in requirement_files(root):
-            old = Document(path, read_bytes(path))
-            if old.is_readable:
-                new = old.with_cells({0: upgraded(path, old.text, end, packages)})
-                edited = Edited(Path(os.path.relpath(path)).as_posix(), old, new)
-                (inside if root in folders else outside).append(edited)
-    return inside, outside
-
-
-def _on_keras_2(changes: list[Change], end: Setup) -> list[str]:
-    avoided = [change for change in changes if change.avoided_by and change.impact == "fails"]
+def on_keras_2(changes: list[Change], end: Setup) -> list[str]:
+    avoided = [change for change in changes if change.avoided_by and change.impact == "fails" and not change.edit]
     if not avoided:
         return []
     return [
-        f"No edit is known for {counted(len(avoided), 'line')} that Keras 3 breaks. Short of rewriting by hand, the "
+        f"No edit was made for {counted(len(avoided), 'line')} that Keras 3 breaks. Short of rewriting by hand, the "
         f"only way is to stay on Keras 2: add --keep-keras-2, which moves the project to {end.series}+{TF_KERAS}."
     ]

@@ -43,7 +43,7 @@ def scan_report(
         if labels[FILES_WITH_EDITS:] and not all_edits:
             notes.append(f"Edits are shown in {FILES_WITH_EDITS} of {len(labels):,} files. --all shows them all.")
             del labels[FILES_WITH_EDITS:]
-        changes = with_edits(changes, scanned, files, recorded_survey(), labels)
+        changes = with_edits(changes, scanned, files, labels)
     notes += scanned.report.notes
     return msgspec.structs.replace(scanned.report, changes=changes, scope="your source", notes=notes)
 

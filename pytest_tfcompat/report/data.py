@@ -48,6 +48,8 @@ def render(report: Report, screen: Screen) -> str:
         document["observations"] = [_result(result) for result in report.results]
     if report.conversions is not None:
         document["conversions"] = msgspec.to_builtins(report.conversions)
+    if report.fixes is not None:
+        document |= msgspec.to_builtins({"fixes": report.fixes, "skipped": report.skipped})
     if report.matches is not None:
         document["matches"] = [_match(match) for match in report.matches]
     return dump_json(document)

@@ -38,7 +38,8 @@ def _lines(change: Change) -> list[tuple[Sign, str]]:
     if not any(hunk.line <= change.line < hunk.line + len(hunk.old) for hunk in change.edit):
         pieces.append((change.line, [(" ", change.code)]))
     first, *others = (_dedented(lines) for _, lines in sorted(pieces, key=lambda piece: piece[0]))
-    return [*first, *(line for lines in others for line in (_GAP, *lines))]
+    left: list[tuple[Sign, str]] = [(" ", shorten(one_line(f"^ Left. {change.skipped}"), _WIDEST))]
+    return [*first, *(line for lines in others for line in (_GAP, *lines)), *left * bool(change.skipped)]
 
 
 def _dedented(lines: list[tuple[Sign, str]]) -> list[tuple[Sign, str]]:

@@ -8,7 +8,7 @@ import pytest
 
 from pytest_tfcompat.analysis.shims import names_any
 from pytest_tfcompat.files import read_toml, shipped
-from pytest_tfcompat.fix.definitions import shipped_shims
+from pytest_tfcompat.fix.shims import shipped_shims
 from pytest_tfcompat.records.index import indexed_corpus
 from pytest_tfcompat.sources.cases.options import read_edits
 

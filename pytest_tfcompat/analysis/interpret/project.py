@@ -11,10 +11,12 @@ from pytest_tfcompat.analysis.interpret.programs import Programs
 from pytest_tfcompat.analysis.interpret.reader import Reader
 from pytest_tfcompat.analysis.interpret.sites import Listener
 from pytest_tfcompat.analysis.interpret.values import UNKNOWN, Either, Function, Module, Value, is_none
+from pytest_tfcompat.analysis.shims import MODULE
 from pytest_tfcompat.analysis.source import TOO_DEEP, Source
 from pytest_tfcompat.sources.trace.facts import Facts
 
 MAX_IMPORT_DEPTH = 24
+_SHIMS = f"{MODULE}.py"
 _NEVER_LOCAL = sys.stdlib_module_names | {"tensorflow", "keras", "numpy"}
 
 
@@ -38,7 +40,7 @@ class Project:
         self.functions: list[Function] = []
         self.untraced: set[str] = set()  # attributes that were read without finding a function of the project's
         self._modules: dict[str, Module] = {}
-        self._listing = cache(_listing)
+        self._listing = cache(self._list)
         self._search_paths: dict[str, list[str]] = {}
         self._reading: list[str] = []  # labels, the innermost import last
 
@@ -116,6 +118,10 @@ class Project:
             or (top in self._listing(home) and self._holds_code(os.path.join(home, top), words[1:]))
         ]
 
+    def _list(self, folder: str) -> frozenset[str]:
+        """With the files that `fix` has added, and not yet written."""
+        return _listing(folder) | ({_SHIMS} if os.path.join(folder, _SHIMS) in self._contents else set())
+
     def _holds_code(self, folder: str, words: list[str]) -> bool:
         listing = self._listing(folder)
         if words:
@@ -137,7 +143,7 @@ class Project:
         inner = os.path.join(folder, name)
         if name in listing and "__init__.py" in self._listing(inner):
             return self._package(inner)
-        if f"{name}.py" in listing and os.path.isfile(f"{inner}.py"):
+        if f"{name}.py" in listing and not os.path.isdir(f"{inner}.py"):
             return self._read(f"{inner}.py")
         return self._package(inner) if name in listing and self._listing(inner) else UNKNOWN
 

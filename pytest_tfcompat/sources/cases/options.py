@@ -9,6 +9,7 @@ from pytest_tfcompat.model.edit import Edit
 from pytest_tfcompat.model.explanation import Explanation, Impact, Package
 from pytest_tfcompat.model.pattern import Names, Pattern
 from pytest_tfcompat.sources.cases.module import OPTIONS, InvalidCaseFile, Module, options_literal
+from pytest_tfcompat.sources.cases.templates import checked
 
 # The keys of a pattern that take a list, for which one item may stand.
 _LISTS = {field.name for field in msgspec.structs.fields(Pattern) if field.default == ()}
@@ -117,7 +118,7 @@ def read_edits(written: object) -> tuple[Edit, ...]:
         return {**entry, **lists, "skip": {reason: shapes(given) for reason, given in skip.items()}}
 
     entries = msgspec.convert(_listed(written or []), list[dict[str, object]])
-    return msgspec.convert(list(map(spelled_out, entries)), tuple[Edit, ...], dec_hook=_parsed)
+    return tuple(map(checked, msgspec.convert(list(map(spelled_out, entries)), list[Edit], dec_hook=_parsed)))
 
 
 def _listed(value: object) -> list[object]:

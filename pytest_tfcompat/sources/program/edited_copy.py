@@ -28,7 +28,7 @@ def in_edited_copy(contents: Mapping[Path, bytes]) -> Iterator[OldCode]:
             for path, data in contents.items():  # First, so that nothing is written through a link to an original.
                 (copy := root / path.relative_to(project)).parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(data)
-                copy.chmod(path.stat().st_mode)
+                copy.chmod(path.stat().st_mode if path.exists() else 0o644)
             inner.mkdir(parents=True, exist_ok=True)
             Filler({scratch}, takes_code=True).fill(project, root)
             surround(root, inner, project, scratch)

@@ -1,0 +1,89 @@
+"""A port with the run of it, and whether one such run went better than another."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pytest_tfcompat.fix.model import Location
+from pytest_tfcompat.fix.porting import Port
+from pytest_tfcompat.model.change import Change
+from pytest_tfcompat.model.report import Report
+from pytest_tfcompat.model.verdict import Verdict
+
+_EVIDENCE = ("tests", "steps", "variables", "outputs")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`run` compares the port with the old code, and names its files from `root`."""
+
+    port: Port
+    run: Report
+    root: Path
+
+    @property
+    def verdict(self) -> Verdict:
+        assert self.run.verdict
+        return self.run.verdict
+
+    @cached_property
+    def failures(self) -> list[Change]:
+        return [change for change in self.run.changes if change.kind in ("broken", "removed") and not change.accepted]
+
+    @cached_property
+    def differences(self) -> list[Change]:
+        return [change for change in self.run.changes if change.impact == "results" and not change.accepted]
+
+    @property
+    def faults(self) -> list[Change]:
+        """Differences count only once nothing fails."""
+        return self.failures or self.differences
+
+    @cached_property
+    def causes(self) -> set[str]:
+        """The ids of the recorded changes that explain the faults."""
+        return {change.known.subject.id for change in self.faults if change.known}
+
+    @cached_property
+    def places(self) -> list[Location]:
+        """The lines of the faults, and then those that led to a failure, the innermost first."""
+        lines = [(change.file, change.line) for change in self.faults]
+        lines += [(frame.file, frame.line) for each in self.verdict.failures for frame in reversed(each.frames)]
+        return list(dict.fromkeys(place for file, line in lines for place in self.place(file, line)))
+
+    def place(self, file: str, line: int) -> Iterator[Location]:
+        """None for a file that was not scanned."""
+        if label := self._labels.get(self.root / file):
+            yield Location(label, 0, line)
+
+    @cached_property
+    def _labels(self) -> dict[Path, str]:
+        return {path: label for label, path in self.port.copy.paths.items()}
+
+    def is_better_than(self, other: "Outcome") -> bool:
+        """It fails less often, or later, or with the next known error of the same statement; or else differs less."""
+        if len(self.failures) != len(other.failures):
+            return len(self.failures) < len(other.failures)
+        if not self.failures:
+            return len(self.differences) < len(other.differences) and self._sees_as_much_as(other)
+        return self._progress > other._progress
+
+    def gets_past_a_cause_of(self, other: "Outcome") -> bool:
+        """One statement can hold two errors. Here the first is gone, and the second is another known one."""
+        is_as_far = len(self.failures) == len(other.failures) > 0 and self._progress == other._progress
+        return is_as_far and bool(other.causes - self.causes) and bool(self.causes - other.causes)
+
+    def is_worse_than(self, other: "Outcome") -> bool:
+        return other.is_better_than(self) or not (self.failures or other.failures or self._sees_as_much_as(other))
+
+    @property
+    def _progress(self) -> tuple[int, int]:
+        failures = self.verdict.failures
+        return sum(each.progress for each in failures), sum(each.training_steps for each in failures)
+
+    def _sees_as_much_as(self, other: "Outcome") -> bool:
+        """Fewer differences mean nothing where less was compared."""
+        mine, theirs = self.verdict.evidence, other.verdict.evidence
+        has_all = all(getattr(mine, kind) >= getattr(theirs, kind) for kind in _EVIDENCE)
+        return not self.verdict.doubts or (has_all and len(self.run.gaps) <= len(other.run.gaps))

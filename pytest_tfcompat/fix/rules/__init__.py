@@ -1,0 +1,42 @@
+"""The rules, in the order in which they are asked. Each gives its answers to one finding, the best first."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from pytest_tfcompat.analysis.findings import Finding
+from pytest_tfcompat.analysis.interpret.values import BOTH
+from pytest_tfcompat.fix.model import Fix, Location, Skipped
+from pytest_tfcompat.fix.project import Project
+from pytest_tfcompat.fix.rules import edits, graph_mode, loading, slim, unused_imports
+
+Rule = Callable[[Finding, Project], Iterable[Fix | Skipped]]
+
+RULES: tuple[Rule, ...] = (
+    graph_mode.switch,
+    graph_mode.through_compat_v1,
+    unused_imports.removed,
+    edits.written,
+    edits.derived,
+    slim.moved,
+)
+# The sites that rules ask the scan for, beside those of findings.
+SHAPES = (*graph_mode.SHAPES, loading.LOADS_A_MODEL)
+
+
+def fixes_for(finding: Finding, project: Project) -> Iterator[Fix | Skipped]:
+    place = Location.of(finding.site)
+    if objection := project.objection(place.file):
+        yield Skipped(place, objection)
+    elif finding.site.sides != BOTH:
+        yield Skipped(place, "It stands behind a check of the version.")
+    else:
+        for rule in RULES:
+            yield from rule(finding, project)
+
+
+def in_order_of_answering(findings: Iterable[Finding]) -> list[Finding]:
+    """File by file, and early steps first: `lr=` is renamed for 2.11, and dropped for 2.16. The survey's come last."""
+
+    def order(finding: Finding) -> tuple[str, tuple[int, ...]]:
+        return finding.site.origin.file, min((step.release or (99,) for step in finding.steps), default=(99,))
+
+    return sorted(findings, key=order)

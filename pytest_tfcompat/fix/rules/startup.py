@@ -1,0 +1,84 @@
+"""Statements that change the whole process. They go into entry points alone, right after TensorFlow is imported."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Iterator
+
+from pytest_tfcompat.analysis.findings import Finding
+from pytest_tfcompat.fix import shims
+from pytest_tfcompat.fix.code import Scope
+from pytest_tfcompat.fix.model import Part, Unfit
+from pytest_tfcompat.fix.parsed import FRAMEWORKS, Imported
+from pytest_tfcompat.fix.project import Project
+
+
+def defined(finding: Finding, project: Project, source: str) -> Iterator[Part]:
+    """An edit's `define`. A function or class goes into the finding's file."""
+    source = textwrap.dedent(source).strip()
+    if isinstance(definition := ast.parse(source).body[0], Scope):
+        code, node = project.node(finding.site)
+        file, spelling = project.file(code.file), project.spelling(code, code.top_statement(finding.site.line))
+        text = spelling.of_code(source)
+        if definition.name not in file.bound_at:
+            yield from shims.inserted(file, code, getattr(node, "lineno", 1), [text])
+            yield from spelling.imports
+        elif not any(text.replace("\n", each.newline) in each.text for each in file.cells.values()):
+            raise Unfit(f"The file has a `{definition.name}` of its own, which the edit would define.")
+        return
+    entries = project.entry_points.loading(finding.site.origin.file)
+    for entry in editable_entries(project, entries, source):
+        yield from project.once((at_the_start, entry, source), lambda e=entry: at_the_start(project, e, source))  # type: ignore[misc]
+
+
+def editable_entries(project: Project, entries: frozenset[str], statement: str) -> list[str]:
+    if found := sorted(entry for entry in entries if not project.objection(entry)):
+        return found
+    raise Unfit(f"The program that imports this must start with `{statement}`, and none of your files starts one.")
+
+
+def at_the_start(project: Project, entry: str, statement: str, *, tf_is_v1: bool = False) -> list[Part]:
+    """Nothing, if the file has the statement. In a script that others import too, it is kept from them."""
+    code, first, _ = imported = _first_import_of_tensorflow(project, entry)
+    comes_after = imported.is_from(*FRAMEWORKS)
+    spelling = project.spelling(code, first)
+    text = spelling.of_code(statement)
+    if tf_is_v1 and not spelling.imports:
+        text = re.sub(r"^(\w+)\.compat\.v1\.", r"\1.", text)
+    if any(text.rpartition(".")[2] in each.text for each in project.file(entry).cells.values()):
+        return []
+    if project.entry_points.is_imported(entry):
+        text = f'if __name__ == "__main__":\n{code.indent_unit or "    "}{text}'
+    return [*spelling.imports, code.line_after(first, text) if comes_after else code.line_before(first, text)]
+
+
+def _first_import_of_tensorflow(project: Project, entry: str) -> Imported:
+    """Directly, or through one of the project's modules, which may make tensors while it is imported."""
+    file = project.file(entry)
+    for cell in file.document.cells:
+        if not cell:
+            file.code(cell)
+    ours = _modules_with_tensorflow(project, entry)
+    through = (each for each in file.imports if not ours.isdisjoint(re.findall(r"\w+", _modules_named(each))))
+    candidates = [*(file.imports_from("tensorflow") or file.imports_from(*FRAMEWORKS)), *through]
+    if not candidates:
+        raise Unfit(f"{entry} starts the program, and imports TensorFlow in no way that can be seen.")
+    return min(candidates, key=lambda each: (not each.is_global, each.position))
+
+
+def _modules_named(imported: Imported) -> str:
+    if imported.modules[0].startswith("."):
+        return " ".join([imported.modules[0], *(alias.name for alias in imported.statement.names)])
+    return " ".join(module.partition(".")[0] for module in imported.modules)
+
+
+def _modules_with_tensorflow(project: Project, entry: str) -> set[str]:
+    """The words in the paths of the files that `entry` imports, and that import TensorFlow, directly or not."""
+
+    def find() -> set[str]:
+        direct = {label for word in ("tensorflow", "keras") for label in project.files_that_say(word)}
+        return {loader for label in direct for loader in project.programs.loaders(label)}
+
+    users = project.once(_modules_with_tensorflow, find)
+    imported = (label for label in users if entry in project.programs.importers[label] and label != entry)
+    return {word for label in imported for word in re.findall(r"\w+", label.removesuffix(".py"))} - set(FRAMEWORKS)

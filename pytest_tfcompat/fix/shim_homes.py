@@ -1,0 +1,119 @@
+"""Where a file's shims go: into a module that the file is sure to be able to import, or else into the file itself."""
+
+import re
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from pytest_tfcompat.analysis.shims import MODULE
+from pytest_tfcompat.fix.parsed import FRAMEWORKS
+from pytest_tfcompat.fix.project import Project
+from pytest_tfcompat.run.workspace import project_root
+
+_ABSOLUTE_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(\w+)", re.M)
+
+
+class Home(NamedTuple):
+    """A folder for the module, and the name by which one file imports it, such as `..tfcompat_shims`."""
+
+    folder: Path
+    module: str
+
+    @property
+    def path(self) -> Path:
+        return self.folder / f"{MODULE}.py"
+
+
+def homes_of(project: Project, files: Collection[str]) -> dict[str, Home]:
+    """For the files that need shims. Those that are left out keep their own."""
+    homes = {file: home for file in files if (home := _own_home(project, file))}
+    in_use = {home.folder for home in homes.values() if home.module != MODULE}
+    in_use |= {path.parent for path in project.copy.paths.values() if path.stem == MODULE}
+    for file in (each for each in files if each not in homes or homes[each].module == MODULE):
+        imported = _imported_packages(project, file)
+        shared = (folder for folder in sorted(in_use) if folder.name in imported and _is_its_root(project, folder))
+        if (folder := next(shared, None)) and not project.file(file).document.is_notebook:
+            homes[file] = Home(folder, f"{folder.name}.{MODULE}")
+    folders = [home.folder for home in homes.values()]
+    alone = (file for file, home in homes.items() if folders.count(home.folder) == 1 and home.folder not in in_use)
+    for file in [file for file in alone if _stands_alone(project, file)]:
+        del homes[file]
+    return homes
+
+
+def _own_home(project: Project, file: str) -> Home | None:
+    parsed, entries = project.file(file), project.entry_points
+    path = parsed.document.path
+    if parsed.document.is_notebook or path.is_symlink():
+        return None
+    modules = [module for each in parsed.imports for module in each.modules]
+    root = next((folder for folder in _folders_above(project, path) if _is_its_root(project, folder)), None)
+    if root and root.name in _imported_packages(project, file):
+        return Home(root, f"{root.name}.{MODULE}")
+    is_relative = any(module.startswith(".") for module in modules)
+    if not is_relative and any(module != path.stem and (path.parent / f"{module}.py").exists() for module in modules):
+        return Home(path.parent, MODULE)
+    is_flat = path.stem in _imported_names(project) and entries.is_imported(file)
+    in_package = file in project.programs.in_packages or (root and entries.is_imported(file))
+    if is_relative or (in_package and not is_flat and not entries.is_entry(file)):
+        top = root or _top_package(project, path)
+        return Home(top, "." * len(path.relative_to(top).parts) + MODULE)
+    if is_flat:
+        return None if root else Home(path.parent, MODULE)
+    # A script's folder is on the path. That of a module which is loaded by its file name is not.
+    is_script = entries.is_entry(file) and (entries.acts(file) or b"__main__" in parsed.document.data)
+    return Home(path.parent, MODULE) if path.parent == _top(project) or (is_script and not in_package) else None
+
+
+def _stands_alone(project: Project, file: str) -> bool:
+    imports_another = any(file in importers - {other} for other, importers in project.programs.importers.items())
+    return not (imports_another or project.entry_points.is_imported(file) or file in project.programs.in_packages)
+
+
+def _top(project: Project) -> Path:
+    return project.once(_top, lambda: project_root(Path.cwd()))
+
+
+def _folders_above(project: Project, path: Path) -> list[Path]:
+    """The nearest first, as far as they are the project's."""
+    named = (folder for folder in path.parents if project.scope.covers(folder))
+    return list(dict.fromkeys([path.parent, *named]))
+
+
+def _top_package(project: Project, path: Path) -> Path:
+    top = path.parent
+    while top.parent in _folders_above(project, path) and (top.parent / "__init__.py").exists():
+        if top.parent == _top(project):
+            break
+        top = top.parent
+    return top
+
+
+def _is_its_root(project: Project, folder: Path) -> bool:
+    """Whether the project imports the folder by its bare name."""
+    is_library = folder.name in sys.stdlib_module_names or folder.name in (*FRAMEWORKS, "numpy")
+    has_namesake = (folder / folder.name).exists() or (folder / f"{folder.name}.py").exists()
+    if is_library or folder.name not in _imported_names(project):
+        return False
+    importers = (
+        project.programs.importers[file] for file, path in project.copy.paths.items() if folder in path.parents
+    )
+    return project.once((_is_its_root, folder), lambda: any(importers)) and (
+        not has_namesake or ((folder / "__init__.py").exists() and not (folder / folder.name).is_dir())
+    )
+
+
+def _imported_names(project: Project) -> set[str]:
+    """The first word of each absolute import in any file."""
+
+    def read() -> set[str]:
+        texts = (project.copy.document(file).data for file in project.copy.paths)
+        return {name.decode() for text in texts for name in _ABSOLUTE_IMPORT.findall(text)}
+
+    return project.once(_imported_names, read)
+
+
+def _imported_packages(project: Project, file: str) -> set[str]:
+    plain = (each for each in project.file(file).imports if each.statement.col_offset == 0)
+    return {module.partition(".")[0] for each in plain for module in each.modules}

@@ -1,0 +1,37 @@
+"""What `tfcompat fix` did to a line, or why it left one, as a report tells it."""
+
+import msgspec
+
+from pytest_tfcompat.model.edit import Hunk
+
+
+class Alternative(msgspec.Struct, frozen=True):
+    """Another edit for the same line, for the user to choose."""
+
+    caution: str
+    edit: tuple[Hunk, ...]
+
+
+class FixedLine(msgspec.Struct, frozen=True, kw_only=True):
+    """`line` is where the finding was before any edit. `id` names the recorded change, if one is behind it."""
+
+    file: str
+    cell: int = 0
+    line: int
+    reason: str
+    id: str = ""
+    safe: bool = True
+    confirmed: bool = False  # It was made because a run showed that it helps.
+    caution: str = ""
+    alternative: Alternative | None = None
+
+
+class SkippedLine(msgspec.Struct, frozen=True, kw_only=True):
+    """`line` is in the edited text. `edit` is the fix that was not made, if there is one."""
+
+    file: str
+    cell: int = 0
+    line: int
+    reason: str
+    id: str = ""
+    edit: tuple[Hunk, ...] = ()

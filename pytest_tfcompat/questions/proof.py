@@ -1,0 +1,53 @@
+"""`tfcompat fix -- COMMAND`: the edits as runs chose them, and one report on the run and on the source."""
+
+import dataclasses
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pytest_tfcompat.fix.outcomes import Outcome
+from pytest_tfcompat.fix.trials import MAX_RUNS, Trials
+from pytest_tfcompat.questions.fix import Fixed, Fixer, environments_of, on_keras_2
+from pytest_tfcompat.wording.text import counted
+
+_FROM_SOURCE = "A finding with a confidence comes from your source. The run did not show it, or did not get that far."
+
+
+def proven(fixer: Fixer, outcome: Outcome, trials: Trials) -> Fixed:
+    fixed, run = fixer.result(outcome.port), outcome.run
+    left = fixed.report
+    seen = {(each.file, each.line) for each in run.changes}
+    unseen = [each for each in left.changes if (_within(outcome.root, each.file), each.line) not in seen]
+    reasons = {(_within(outcome.root, each.file), each.line): each.skipped for each in reversed(left.changes)}
+    both = replace(
+        run,
+        changes=[*(replace(each, skipped=reasons.get((each.file, each.line), "")) for each in run.changes), *unseen],
+        fixes=left.fixes,
+        skipped=left.skipped,
+        environments=environments_of(left, run),
+        gaps=[*run.gaps, *left.gaps],
+        notes=[
+            *_on_trials(trials, outcome),
+            *run.notes,
+            *on_keras_2(left.changes, fixer.end),
+            *[_FROM_SOURCE] * bool(unseen),
+        ],
+    )
+    return dataclasses.replace(fixed, report=both)
+
+
+def _on_trials(trials: Trials, outcome: Outcome) -> Iterator[str]:
+    choice = outcome.port.choice
+    if trials.runs > 1:
+        kept = sum(made.id in choice.tried for made in outcome.port.copy.made)
+        yield f"Less certain edits were tried in {counted(trials.runs - 1, 'more run')}, and {kept or 'none'} helped."
+    if choice.refused:
+        yield f"{counted(len(choice.refused), 'edit')} did harm in the run, and will not be made."
+    if trials.ran_out:
+        yield f"Trying stops after {MAX_RUNS} runs. An edit that was not shown to help is not made."
+
+
+def _within(root: Path, label: str) -> str:
+    return Path(os.path.relpath(label, root)).as_posix()
