@@ -17,7 +17,6 @@ from pytest_tfcompat.cli.reporting import (
 )
 from pytest_tfcompat.cli.running import RunOptions, TakesPathsAndCommand, old_code_option, run_flags
 from pytest_tfcompat.config import load_config
-from pytest_tfcompat.envs.naming import parse_spec
 from pytest_tfcompat.envs.provision import to_stderr
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.fix.porting import USUAL_IMPACTS, Choice
@@ -87,7 +86,7 @@ def command(
         from pytest_tfcompat.cli.proving import Interrupted, Prover  # Slow to import.
 
         try:
-            fixed = Prover(fixer, (parse_spec(start), parse_spec(after.release)), options, old_code).prove(choice)
+            fixed = Prover(fixer, start, options, old_code).prove(choice)
         except Interrupted as interruption:
             _tell(interruption.fixed, False, format, output)
             raise KeyboardInterrupt from None

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from pytest_tfcompat.cli.diffs import show_diffs
 from pytest_tfcompat.cli.running import RunOptions
-from pytest_tfcompat.envs.naming import EnvSpec
+from pytest_tfcompat.cli.scan import facts_of_run
+from pytest_tfcompat.envs.naming import parse_spec
 from pytest_tfcompat.envs.provision import to_stderr
 from pytest_tfcompat.fix.outcomes import Outcome
 from pytest_tfcompat.fix.porting import Choice, Port
@@ -34,8 +35,9 @@ class Interrupted(Exception):
 class Prover:
     """`old_code` is a revision or folder. Without it, the files as they are now are the old code."""
 
-    def __init__(self, fixer: Fixer, specs: tuple[EnvSpec, EnvSpec], options: RunOptions, old_code: str | None) -> None:
-        self._fixer, self._specs, self._old_code = fixer, specs, old_code
+    def __init__(self, fixer: Fixer, start: str, options: RunOptions, old_code: str | None) -> None:
+        self._fixer, self._start, self._old_code = fixer, start, old_code
+        self._specs = parse_spec(start), parse_spec(fixer.end.release)
         self._options = dataclasses.replace(
             options, requirement_files=tuple(map(Path.absolute, options.requirement_files))
         )
@@ -44,6 +46,9 @@ class Prover:
 
     def prove(self, choice: Choice) -> Fixed:
         fixer = self._fixer
+        if self._old_code is None:  # Else the lines that ran are not those that are edited.
+            facts = facts_of_run(fixer.config, self._start, self._options, fixer.porter.files)
+            fixer.porter.facts = replace(facts, failure="")  # The comparison tells of that.
         port = fixer.porter.port(choice)
         trials = Trials(fixer.porter, self._compare, self._root, self._announce)
         try:

@@ -24,6 +24,7 @@ from pytest_tfcompat.model.fixing import Alternative
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Subject
 from pytest_tfcompat.model.surface import Survey
+from pytest_tfcompat.sources.trace.facts import Facts
 
 MAX_ROUNDS = 25
 USUAL_IMPACTS = frozenset(IMPACTS) - {"cosmetic"}
@@ -69,6 +70,7 @@ class Porter:
     cases: Sequence[Subject]
     survey: Survey
     is_accepted: Callable[[Change], bool] = lambda _: False
+    facts: Facts | None = None  # of a run of the unedited files
 
     @cached_property
     def _unedited(self) -> WorkingCopy:
@@ -114,7 +116,8 @@ class Porter:
 
     def _scan(self, copy: WorkingCopy, leg: Leg) -> Project:
         shapes = [*SHAPES, *(shape for _, edit in self._edits_elsewhere(leg) for shape in edit.at)]
-        scanned = examine(copy.sources, *leg, self.cases, self.survey, "low", shapes)
+        facts = self.facts and self.facts.moved(copy.new_lines())
+        scanned = examine(copy.sources, *leg, self.cases, self.survey, "low", shapes, facts=facts)
         findings = [each for each in scanned.findings if not self.is_accepted(each.change)]
         return Project(copy, scanned, findings, self.scope, self.legs[0][0])
 

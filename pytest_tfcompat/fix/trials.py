@@ -156,7 +156,7 @@ class Trials:
             for finding in self.porter.candidates(
                 project, lambda each: subjects is None or each.subject.id in subjects
             ):
-                if getattr(finding.site, "executed", None) is not False and is_wanted(finding):
+                if finding.site.executed is not False and is_wanted(finding):
                     for fix in fixes_for(finding, project):
                         is_new = isinstance(fix, Fix) and fix.text_edits
                         if is_new and port.copy.id_of(fix) not in port.choice.tried | port.choice.refused:  # type: ignore[arg-type]

@@ -97,6 +97,11 @@ class WorkingCopy:
         """`fix` must be for this copy's text."""
         return FixId(fix.rule, self.unedited(fix.place))
 
+    def new_lines(self) -> dict[str, dict[int, int]]:
+        """For each edited Python file, where each of its lines is now."""
+        files = ((label, lines) for (label, cell), lines in self.origins.items() if not cell)
+        return {label: {each.line: new for new, each in enumerate(lines, 1) if each.line} for label, lines in files}
+
     def source_map(self, root: Path) -> SourceMap:
         """Of the Python files under `root`."""
         files = {}

@@ -8,7 +8,9 @@ from pytest_tfcompat.fix import writing
 def files_in(folder):
     paths = (path for path in sorted(Path(folder).rglob("*")) if path.is_file())
     named = {path.relative_to(folder).as_posix(): path for path in paths}
-    return {name: path.read_bytes() for name, path in named.items() if not name.startswith(".") and "pycache" not in name}
+    return {
+        name: path.read_bytes() for name, path in named.items() if not name.startswith(".") and "pycache" not in name
+    }
 
 
 @pytest.fixture

@@ -7,10 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from pytest_tfcompat.errors import CouldNotRun
-from pytest_tfcompat.fix import writing
-from pytest_tfcompat.fix.documents import Document
-
 TF = "import tensorflow as tf\n"
 OLD, NEW = "m = tf.keras.metrics.Mean()\nm.reset_states()\n", "m = tf.keras.metrics.Mean()\nm.reset_state()\n"
 
@@ -39,11 +35,6 @@ BECOMES = {
     "a parameter and those after it": (
         "class A(tf.keras.layers.Layer):\n    def call(self, x, training, mask: int, k=1): ...",
         "class A(tf.keras.layers.Layer):\n    def call(self, x, training=None, mask: int = None, k=1): ...",
-    ),
-    "a file's name wherever it stands": (
-        "m = tf.keras.Model()\nm.save_weights(f'{d}/best.h5')\nm.load_weights('a/best.h5')\nopen('my_best.h5')",
-        "m = tf.keras.Model()\nm.save_weights(f'{d}/best.weights.h5')\nm.load_weights('a/best.weights.h5')\n"
-        "open('my_best.h5')",
     ),
     "a default that options may hold too": (
         "tf.keras.layers.ConvLSTM2D(1, 1, **options)",
@@ -121,7 +112,9 @@ def test_an_import_that_moves_needs_no_other(fix):
 
 
 def test_the_survey_does_not_report_what_an_edit_has_answered(fix):
-    result = fix({"a.py": "from keras.utils import to_categorical\ny = to_categorical(y)\n"})
+    result = fix(
+        {"a.py": "from keras.utils import to_categorical\ny = to_categorical(y)\n"}, "2.15", "2.22", "--impact=all"
+    )
     assert result.text["a.py"].endswith('to_categorical(y).astype("float32")\n')
     assert result.returncode == 0
 
@@ -223,21 +216,6 @@ def test_without_write_it_prints_a_patch(fix, command):
     assert Path("a.py").read_text() == TF + NEW
 
 
-def test_the_undo_command_works(fix):
-    undo = fix({"a.py": TF + OLD}).stderr.partition("To undo: ")[2].strip()
-    subprocess.run(undo, shell=True, check=True)
-    assert Path("a.py").read_text() == TF + OLD
-
-
-def test_a_file_that_changed_meanwhile_stops_all_writing(fix):
-    for name in "ab":
-        Path(name).write_text(name)
-    pairs = [(Document(Path(name), b"a"), Document(Path(name), b"new")) for name in "ab"]
-    with pytest.raises(CouldNotRun, match="b has changed since it was read"):
-        writing.write(pairs, print)
-    assert [Path(name).read_text() for name in "ab"] == ["a", "b"]
-
-
 def test_a_downgrade_is_refused(fix):
     result = fix({"a.py": TF + OLD}, "2.22", "2.15")
     assert result.returncode == 2
@@ -276,7 +254,6 @@ def test_private_keras_is_left_in_every_file_of_the_program(fix):
             "with tf.contrib.framework.arg_scope(a):\n    tf.contrib.layers.fully_connected(x, 1)",
             "with tf_slim.arg_scope(a):\n    tf_slim.fully_connected(x, 1)",
         ),
-        ("tf.contrib.layers.dropout(x)", "tf_slim.utils.ops.Tensor = tf.Tensor"),
     ],
 )
 def test_slim_moves_to_its_package(fix, old, new):

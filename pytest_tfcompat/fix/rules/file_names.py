@@ -4,6 +4,7 @@ import ast
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from pytest_tfcompat.analysis.findings import Finding
@@ -28,7 +29,7 @@ def renamed(finding: Finding, project: Project, edit: Edit) -> Iterator[TextEdit
             old = re.split(f"[/{ELLIPSIS}]", path)[-1] if isinstance(path, str) else ""
             if not (path and (stem := old.rpartition(".")[0])):
                 raise Unfit("The file's name is not written in the source.")
-            if where := project.once((renamed, old), lambda old=old: _also_known_to(old)):  # type: ignore[misc]
+            if where := project.once((renamed, old), partial(_also_known_to, old)):
                 raise Unfit(f"The file would need another name, and {where}.")
             for label in project.files_that_say(old):
                 for code in project.file(label).cells.values():

@@ -77,7 +77,7 @@ def _switched(finding: Finding, project: Project, edit: Edit, entries: frozenset
 
 def _switched_at(project: Project, entry: str) -> list[Part]:
     moved = _moved(project, entry) if entry in _files_with_plain_names(project) else []
-    return [*moved, *startup.at_the_start(project, entry, _SWITCH, tf_is_v1=bool(moved))]
+    return startup.at_the_start(project, entry, _SWITCH, moved)
 
 
 def _moved(project: Project, file: str) -> list[TextEdit]:

@@ -3,14 +3,17 @@
 import ast
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from pytest_tfcompat.analysis.findings import Finding
-from pytest_tfcompat.fix import shims
+from pytest_tfcompat.fix import imports, shims
 from pytest_tfcompat.fix.code import Scope
-from pytest_tfcompat.fix.model import Part, Unfit
+from pytest_tfcompat.fix.model import Part, TextEdit, Unfit
 from pytest_tfcompat.fix.parsed import FRAMEWORKS, Imported
 from pytest_tfcompat.fix.project import Project
+
+_PLAIN = re.compile(r"import tensorflow(\.compat\.v1)? as \w+")
 
 
 def defined(finding: Finding, project: Project, source: str) -> Iterator[Part]:
@@ -28,7 +31,7 @@ def defined(finding: Finding, project: Project, source: str) -> Iterator[Part]:
         return
     entries = project.entry_points.loading(finding.site.origin.file)
     for entry in editable_entries(project, entries, source):
-        yield from project.once((at_the_start, entry, source), lambda e=entry: at_the_start(project, e, source))  # type: ignore[misc]
+        yield from project.once((at_the_start, entry, source), partial(at_the_start, project, entry, source))
 
 
 def editable_entries(project: Project, entries: frozenset[str], statement: str) -> list[str]:
@@ -37,19 +40,32 @@ def editable_entries(project: Project, entries: frozenset[str], statement: str) 
     raise Unfit(f"The program that imports this must start with `{statement}`, and none of your files starts one.")
 
 
-def at_the_start(project: Project, entry: str, statement: str, *, tf_is_v1: bool = False) -> list[Part]:
-    """Nothing, if the file has the statement. In a script that others import too, it is kept from them."""
+def at_the_start(project: Project, entry: str, statement: str, to_v1: Sequence[TextEdit] = ()) -> list[Part]:
+    """Nothing, if the file has the statement. In a script that others import too, it is kept from them.
+
+    `to_v1` are edits that make the file's `tf` compat.v1, and that are made with it.
+    """
+    file = project.file(entry)
     code, first, _ = imported = _first_import_of_tensorflow(project, entry)
-    comes_after = imported.is_from(*FRAMEWORKS)
-    spelling = project.spelling(code, first)
+    later = (each for each in file.imports if each.code is code and _PLAIN.fullmatch(ast.unparse(each.statement)))
+    own = next((each.statement for each in later if not each.statement.col_offset), None)
+    moves_up = own is not None and not (imported.is_from(*FRAMEWORKS) or first.col_offset)
+    spelling = project.spelling(code, own if own and moves_up else first)
     text = spelling.of_code(statement)
-    if tf_is_v1 and not spelling.imports:
+    if any(text.rpartition(".")[2] in each.text for each in file.cells.values()):
+        return list(to_v1)
+    if to_v1 and not spelling.imports:
         text = re.sub(r"^(\w+)\.compat\.v1\.", r"\1.", text)
-    if any(text.rpartition(".")[2] in each.text for each in project.file(entry).cells.values()):
-        return []
     if project.entry_points.is_imported(entry):
         text = f'if __name__ == "__main__":\n{code.indent_unit or "    "}{text}'
-    return [*spelling.imports, code.line_after(first, text) if comes_after else code.line_before(first, text)]
+    if own and moves_up:
+        (gone,) = imports.removed(code, own.names[0])
+        inside = [each for each in to_v1 if each.overlaps(gone)]
+        line = f"import {inside[0].text}" if inside else code.text_of(own)
+        rest = (each for each in to_v1 if each not in inside)
+        return [*spelling.imports, code.line_before(first, f"{line}\n{text}"), gone, *rest]
+    add = code.line_after if imported.is_from(*FRAMEWORKS) else code.line_before
+    return [*to_v1, *spelling.imports, add(first, text)]
 
 
 def _first_import_of_tensorflow(project: Project, entry: str) -> Imported:

@@ -1,0 +1,2 @@
+def start_over(thing):
+    thing.reset_states()

@@ -1,0 +1,1 @@
+weights: out/best.h5

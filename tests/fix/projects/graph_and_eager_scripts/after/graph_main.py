@@ -1,0 +1,7 @@
+import tensorflow.compat.v1 as tf
+tf.disable_v2_behavior()
+from shared import nets
+
+with tf.Session() as session:
+    x = nets.graph_input()
+    print(session.run(nets.doubled(x), {x: [1.0]}))

@@ -1,0 +1,3 @@
+from tensorflow.keras.layers import Dense, LocallyConnected1D
+
+LAYER = Dense

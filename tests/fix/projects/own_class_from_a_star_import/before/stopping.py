@@ -1,0 +1,3 @@
+class EarlyStopping:
+    def __init__(self, restore_best_weights):
+        self.restores = restore_best_weights

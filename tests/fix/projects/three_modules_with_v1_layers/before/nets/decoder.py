@@ -1,0 +1,6 @@
+import tensorflow as tf
+
+
+def decode(x):
+  x = tf.layers.dense(x, 4)
+  return tf.layers.dense(x, 2)
