@@ -1,10 +1,11 @@
-"""Following values through operators, containers and subscripts."""
+"""Following values through literals, operators, containers and subscripts."""
 
 import ast
 import operator
 
 from pytest_tfcompat.analysis.interpret import guards
-from pytest_tfcompat.analysis.interpret.expressions import MAX_PATH, Expressions
+from pytest_tfcompat.analysis.interpret.names import MAX_PATH, Names
+from pytest_tfcompat.analysis.interpret.noting import Noting
 from pytest_tfcompat.analysis.interpret.paths import is_name
 from pytest_tfcompat.analysis.interpret.sites import Arguments
 from pytest_tfcompat.analysis.interpret.tensors import SYMBOLIC, TENSOR
@@ -26,6 +27,7 @@ from pytest_tfcompat.analysis.interpret.values import (
     possible,
     text_of,
 )
+from pytest_tfcompat.analysis.interpret.walk import Walk
 
 MAX_MEMBERS = 32
 _OPERATORS: dict[type[ast.operator], str] = {
@@ -40,17 +42,28 @@ _OPERATORS: dict[type[ast.operator], str] = {
 }
 
 
-class Operators(Expressions):
+class Operators:
+    """Evaluates the expressions that are neither names nor calls."""
+
+    def __init__(self, walk: Walk, noting: Noting, names: Names) -> None:
+        self.walk, self.noting, self.names = walk, noting, names
+
+    def visit_Constant(self, node: ast.Constant) -> Value:
+        return Literal(node.value)
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> Value:
+        return text_of(*map(self.walk.evaluate, node.values))
+
     def apply_operator(self, word: str, operand: Value, node: ast.AST, *others: Value) -> None:
-        if word in self.words and type(operand) in (str, Parameter, Derived, Either):
+        if word in self.walk.words and type(operand) in (str, Parameter, Derived, Either):
             if type(operand) is str and is_name(operand):  # A constant, which was noted where it was named.
                 return
-            self.note("call", self.attribute(operand, word), node, Arguments(others))
+            self.noting.note("call", self.names.attribute(operand, word), node, Arguments(others))
 
     def visit_BinOp(self, node: ast.BinOp) -> Value:
-        left, right = self.evaluate(node.left), self.evaluate(node.right)
+        left, right = self.walk.evaluate(node.left), self.walk.evaluate(node.right)
         word = _OPERATORS.get(type(node.op), "")
-        if word in self.words:
+        if word in self.walk.words:
             self.apply_operator(word, left, node, right)
             self.apply_operator(word, right, node, left)
         if word == "__add__" and type(left) is tuple and type(right) is tuple:
@@ -71,14 +84,14 @@ class Operators(Expressions):
         if type(node.op) is ast.Not:
             operand = self.condition(node.operand)
             return guards.fold(operator.not_, operand) if type(operand) is PerRelease else PLAIN
-        operand = self.evaluate(node.operand)
+        operand = self.walk.evaluate(node.operand)
         if type(operand) is Literal:
             is_negative = type(node.op) is ast.USub and type(operand.value) in (int, float)
             return Literal(-operand.value) if is_negative else PLAIN
         return self._tensor_from(operand) or UNKNOWN
 
     def visit_Compare(self, node: ast.Compare) -> Value:
-        operands = [guards.as_test(self.evaluate(node.left)), *map(self.evaluate, node.comparators)]
+        operands = [guards.as_test(self.walk.evaluate(node.left)), *map(self.walk.evaluate, node.comparators)]
         if PerRelease in map(type, operands) or (type(operands[0]) is tuple and PerRelease in map(type, operands[0])):
             return guards.compare(node.ops, operands)
         if type(node.ops[0]) in (ast.Eq, ast.NotEq):
@@ -94,22 +107,22 @@ class Operators(Expressions):
         """The kind of tensor that an operator returns, if an operand is one."""
         found = ""
         for operand in operands:
-            if type(operand) is not tuple and self.is_a(operand, TENSOR, SYMBOLIC, "tf.Variable()"):
-                found = SYMBOLIC if found == SYMBOLIC or self.is_a(operand, SYMBOLIC) else TENSOR
+            if type(operand) is not tuple and self.walk.is_a(operand, TENSOR, SYMBOLIC, "tf.Variable()"):
+                found = SYMBOLIC if found == SYMBOLIC or self.walk.is_a(operand, SYMBOLIC) else TENSOR
         return found
 
     def condition(self, node: ast.expr) -> Value:
-        test = guards.as_test(self.evaluate(node))
+        test = guards.as_test(self.walk.evaluate(node))
         self.apply_operator("__bool__", test, node)
         return test
 
     def visit_BoolOp(self, node: ast.BoolOp) -> Value:
-        at, is_and = self.at, type(node.op) is ast.And
+        at, is_and = self.walk.at, type(node.op) is ast.And
         outer, going_on, stopped, tests_version = at.sides, BOTH, 0, False
         options = []
         for operand in node.values:
             at.sides = outer & going_on
-            value = guards.as_test(self.evaluate(operand)) if is_and else self.evaluate(operand)
+            value = guards.as_test(self.walk.evaluate(operand)) if is_and else self.walk.evaluate(operand)
             options.append((value, going_on))
             tests_version |= type(value) is PerRelease
             true, false = guards.branches(value)
@@ -121,25 +134,25 @@ class Operators(Expressions):
         return UNKNOWN if is_and else either(options)
 
     def visit_IfExp(self, node: ast.IfExp) -> Value:
-        test, at = self.condition(node.test), self.at
+        test, at = self.condition(node.test), self.walk.at
         outer, penalty, options = at.sides, at.penalty, []
         at.penalty += guards.is_undecided(test)
         for branch, sides in zip((node.body, node.orelse), guards.branches(test), strict=True):
             if outer & sides:
                 at.sides = outer & sides
-                options.append((self.evaluate(branch), sides))
+                options.append((self.walk.evaluate(branch), sides))
         at.sides, at.penalty = outer, penalty
         return guards.as_flag(either(options)) if type(test) is PerRelease else either(options)
 
     def visit_Tuple(self, node: ast.Tuple | ast.List | ast.Set) -> Value:
-        return tuple([self.visitors[type(member)](self, member) for member in node.elts][:MAX_MEMBERS])
+        return tuple([self.walk.visitors[type(member)](member) for member in node.elts][:MAX_MEMBERS])
 
     visit_List = visit_Set = visit_Tuple
 
     def visit_Dict(self, node: ast.Dict) -> Value:
         items: dict[str, Value] = {}
         for key_node, value_node in zip(node.keys, node.values, strict=True):
-            key, value = self.evaluate(key_node) if key_node else None, self.evaluate(value_node)
+            key, value = self.walk.evaluate(key_node) if key_node else None, self.walk.evaluate(value_node)
             if type(key) is Literal and type(key.value) is str and len(items) < MAX_MEMBERS:
                 items[key.value] = value
             elif key is not None:
@@ -147,7 +160,7 @@ class Operators(Expressions):
         return items
 
     def visit_Subscript(self, node: ast.Subscript) -> Value:
-        owner, index = self.evaluate(node.value), self.evaluate(node.slice)
+        owner, index = self.walk.evaluate(node.value), self.walk.evaluate(node.slice)
         if type(owner) is PerRelease:
             return guards.fold(operator.getitem, owner, index)
         self.note_key(owner, index, node)
@@ -155,44 +168,45 @@ class Operators(Expressions):
         if type(owner) is dict:
             self.apply_operator("__hash__", index, node)
         if type(owner) in (str, Parameter, Derived, Either, Many):
-            return owner if type(node.slice) is ast.Slice else self.member_of(owner)
+            return owner if type(node.slice) is ast.Slice else member_of(owner)
         if type(owner) is dict and type(index) is Literal and type(index.value) is str:
             return owner.get(index.value, UNKNOWN)
         if type(owner) is tuple and type(index) is Literal and type(index.value) is int:
             return owner[index.value] if -len(owner) <= index.value < len(owner) else UNKNOWN
         if type(owner) is tuple and type(node.slice) is not ast.Slice:
-            return self.member_of(owner)
-        return self.member_of(tuple(owner.values())) if type(owner) is dict else UNKNOWN
+            return member_of(owner)
+        return member_of(tuple(owner.values())) if type(owner) is dict else UNKNOWN
 
     def note_key(self, container: Value, key: Value, node: ast.expr) -> None:
         for each in possible(key) if type(key) is Parameter or type(key) is Either else (key,):
-            if type(each) is Literal and type(each.value) is str and each.value in self.words:
-                self.note("key", (container, each), node)
-
-    @staticmethod
-    def extended(value: Parameter | Derived, step: str) -> Value:
-        if isinstance(value, Parameter):
-            return Derived(value, step)
-        return Derived(value.parameter, value.path + step) if len(value.path) < MAX_PATH else UNKNOWN
-
-    def member_of(self, collection: Value) -> Value:
-        if type(collection) is tuple:
-            return either((member, BOTH) for member in collection)
-        if type(collection) is Either:
-            held = [each for each in collection.options if each[0] != () and not is_none(each[0])]
-            return either([(self.member_of(option), sides) for option, sides in held], collection.doubt)
-        if type(collection) is Many:
-            return collection.member
-        if type(collection) is Dtype:
-            return collection
-        if type(collection) is Parameter or type(collection) is Derived:
-            return self.extended(collection, "[]")
-        return f"{collection}[]" if type(collection) is str and len(collection) < MAX_PATH else UNKNOWN
+            if type(each) is Literal and type(each.value) is str and each.value in self.walk.words:
+                self.noting.note("key", (container, each), node)
 
     def visit_Slice(self, node: ast.Slice) -> Value:
-        bounds = [self.evaluate(part) if part else Literal(None) for part in (node.lower, node.upper, node.step)]
+        bounds = [self.walk.evaluate(part) if part else Literal(None) for part in (node.lower, node.upper, node.step)]
         known = [bound.value for bound in bounds if type(bound) is Literal]
         return Literal(slice(*known)) if len(known) == len(bounds) else PLAIN
+
+
+def extended(value: Parameter | Derived, step: str) -> Value:
+    if isinstance(value, Parameter):
+        return Derived(value, step)
+    return Derived(value.parameter, value.path + step) if len(value.path) < MAX_PATH else UNKNOWN
+
+
+def member_of(collection: Value) -> Value:
+    if type(collection) is tuple:
+        return either((member, BOTH) for member in collection)
+    if type(collection) is Either:
+        held = [each for each in collection.options if each[0] != () and not is_none(each[0])]
+        return either([(member_of(option), sides) for option, sides in held], collection.doubt)
+    if type(collection) is Many:
+        return collection.member
+    if type(collection) is Dtype:
+        return collection
+    if type(collection) is Parameter or type(collection) is Derived:
+        return extended(collection, "[]")
+    return f"{collection}[]" if type(collection) is str and len(collection) < MAX_PATH else UNKNOWN
 
 
 def _small_integer(value: Value) -> int:

@@ -8,7 +8,7 @@ from pathlib import Path
 from pytest_tfcompat.analysis.discovery import SourceFiles
 from pytest_tfcompat.analysis.interpret.paths import ROOTS
 from pytest_tfcompat.analysis.interpret.programs import Programs
-from pytest_tfcompat.analysis.interpret.reader import Reader
+from pytest_tfcompat.analysis.interpret.reader import read_module
 from pytest_tfcompat.analysis.interpret.sites import Listener
 from pytest_tfcompat.analysis.interpret.values import UNKNOWN, Either, Function, Module, Value, is_none
 from pytest_tfcompat.analysis.shims import MODULE
@@ -74,7 +74,7 @@ class Project:
         source = Source(Path(path), label, self._contents.get(path))
         self._reading.append(label)
         try:
-            Reader(self, path, module).read(source.parse())
+            read_module(self, path, module, source.parse())
         except RecursionError:
             source.problems[label] = TOO_DEEP
         finally:

@@ -3,156 +3,61 @@
 import ast
 from collections.abc import Iterable, Sequence
 
-from pytest_tfcompat.analysis.interpret import guards
-from pytest_tfcompat.analysis.interpret.expressions import Context, Scope
-from pytest_tfcompat.analysis.interpret.paths import ROOTS, is_name
-from pytest_tfcompat.analysis.interpret.sites import Arguments, Origin
-from pytest_tfcompat.analysis.interpret.statements import Statements
-from pytest_tfcompat.analysis.interpret.tensors import handed_to_method
-from pytest_tfcompat.analysis.interpret.values import (
-    BOTH,
-    TOP_MODULES,
-    UNKNOWN,
-    Class,
-    Function,
-    Instance,
-    Parameter,
-    Place,
-    Value,
-    doubted,
-    either,
-    possible,
-    presumed,
-)
-
-MAX_ANCESTORS = 32
-# Methods that set the attributes which other methods use.
-_READ_FIRST = ("__init__", "setUp", "build")
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+from pytest_tfcompat.analysis.interpret.assignments import Assignments
+from pytest_tfcompat.analysis.interpret.branches import Branches
+from pytest_tfcompat.analysis.interpret.calls import Calls
+from pytest_tfcompat.analysis.interpret.definitions import Definitions
+from pytest_tfcompat.analysis.interpret.imports import Imports
+from pytest_tfcompat.analysis.interpret.library import Library
+from pytest_tfcompat.analysis.interpret.names import Names
+from pytest_tfcompat.analysis.interpret.noting import Noting
+from pytest_tfcompat.analysis.interpret.operators import Operators
+from pytest_tfcompat.analysis.interpret.paths import ROOTS
+from pytest_tfcompat.analysis.interpret.sites import Origin
+from pytest_tfcompat.analysis.interpret.standard import Standard
+from pytest_tfcompat.analysis.interpret.values import BOTH, Module, Value
+from pytest_tfcompat.analysis.interpret.walk import Modules, Walk
 
 
-class Reader(Statements):
-    def read(self, parts: Iterable[tuple[Origin, Sequence[ast.stmt]]]) -> None:
-        """Read a file, or a notebook's cells in order."""
+def read_module(
+    project: Modules, path: str, module: Module, parts: Iterable[tuple[Origin, Sequence[ast.stmt]]]
+) -> None:
+    """Read a file, or a notebook's cells in order, and fill in the names of `module`."""
+    walk = Walk(project, path, module)
+    with walk.visiting(_parts(walk)):
         for origin, body in parts:
-            self.at.origin, self.at.sides = origin, BOTH
-            origin.run = self.project.facts.files.get(origin.file)
-            before = self.globals.get("tf")
-            self.run(body)
-            if (tf := self.globals.get("tf")) is not before:
-                self._check_customary_name(tf, body)
-        self.module.is_complete = True
-        while self.unread:
-            self.result_of(self.unread.popleft())
-
-    def _check_customary_name(self, tf: Value | None, body: Sequence[ast.stmt]) -> None:
-        """A `tf` that comes from a lazy loader or another library may well be TensorFlow."""
-        if type(tf) is str and not f"{tf}.".startswith((*ROOTS, "_tf.", "builtins.")):
-            nodes = (node for statement in body for node in ast.walk(statement))
-            line = next((node.lineno for node in nodes if isinstance(node, ast.Name | ast.alias) and _is_tf(node)), 1)
-            self.listener.not_checked("uses of a `tf` that could not be traced to TensorFlow", self.at.origin, line)
-
-    def visit_Global(self, node: ast.Global) -> None:
-        self.at.shared += tuple(node.names)
-
-    def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
-        decorators = [(presumed(self.reference(decorator)), decorator) for decorator in node.decorator_list]
-        is_method = self.at.scope.is_class and all(value != "builtins.staticmethod" for value, _ in decorators)
-        function = self._define(node.name, node, node.body, is_method=is_method)
-        if node.name in self.words:
-            defaults = {each.name: each.values[0] if each.values else UNKNOWN for each in function.parameters}
-            self.note("define", (node.name,), node, Arguments(tuple(defaults.values()), defaults))
-        bases = self.at.instance.of.library_bases if is_method and self.at.instance else ()
-        function.is_used = bool(bases) or (is_method and node.name.startswith("__"))  # A library or Python may call it.
-        if any(base.startswith(ROOTS) for base in bases):
-            for parameter, value in handed_to_method(function):
-                self.pass_value(parameter, value)
-        for value, decorator in reversed(decorators):
-            function.is_used |= not (type(value) is str and value.startswith((*ROOTS, "builtins.")))
-            if type(value) is str:
-                function.decorator = value.removesuffix("()")
-                self.mark_passed(function, function.decorator)
-            if type(decorator) is not ast.Call or type(value) is not str:
-                self.invoke(value, Arguments((function,)), decorator)
-        if not function.decorator.endswith((".setter", ".deleter")):
-            self.bind(node.name, function)
-
-    visit_AsyncFunctionDef = visit_FunctionDef
-
-    def visit_Lambda(self, node: ast.Lambda) -> Value:
-        return self._define("<lambda>", node, [ast.Return(node.body)], is_method=False)
-
-    def _define(self, name: str, node: _Definition, body: Sequence[ast.stmt], *, is_method: bool) -> Function:
-        at, spec = self.at, node.args
-        positional = [*spec.posonlyargs, *spec.args]
-        parameters = [Parameter(argument.arg) for argument in (*positional, *spec.kwonlyargs)]
-        defaults = (*spec.defaults, *spec.kw_defaults)
-        for parameter, default in zip(parameters[len(parameters) - len(defaults) :], defaults, strict=True):
-            if default is not None:
-                self.pass_value(parameter, self.evaluate(default))
-        for parameter, argument in zip(parameters, (*positional, *spec.kwonlyargs), strict=True):
-            if argument.annotation is not None and type(kind := self.evaluate(argument.annotation)) in (str, Class):
-                self.pass_value(parameter, Instance(kind) if isinstance(kind, Class) else f"{kind}()")
-        if (annotation := getattr(node, "returns", None)) is not None:
-            self.evaluate(annotation)
-        names: dict[str, Value] = {parameter.name: parameter for parameter in parameters}
-        names.update((rest.arg, value) for rest, value in ((spec.vararg, UNKNOWN), (spec.kwarg, "?.kwargs")) if rest)
-        if is_method and positional and at.instance is not None:
-            first = parameters.pop(0).name
-            names[first] = at.instance.of if first == "cls" else at.instance
-        function = Function(name, at.place, tuple(parameters))
-        self.project.functions.append(function)
-        enclosing = at.scope.parent if at.scope.is_class else at.scope
-        place = Place("def", function, at.place)
-        context = Context(at.origin, Scope(names, enclosing), place, function, at.instance, at.sides, at.penalty)
-
-        def read() -> None:
-            if type(tf := names.get("tf")) is Parameter:  # Code for several releases often passes the module around.
-                names["tf"] = doubted(next((each for each in TOP_MODULES if each in tf.values), "tf"), tf)
-            self.in_context(context, body)
-            function.local_names = tuple(name for name in names if name not in context.shared)
-            for shared in names.keys() & context.shared if context.shared else ():
-                self.globals[shared] = either([(self.globals.get(shared, names[shared]), BOTH), (names[shared], BOTH)])
-            if not context.returned:
-                return
-            elsewhere = BOTH & ~at_definition
-            function.returns = either((value, sides | elsewhere) for value, sides in context.returned)
-            if any(sides != at_definition for _, sides in context.returned):
-                function.returns = guards.as_flag(function.returns)
-
-        at_definition = at.sides
-        function.unread = read
-        sets_for_others = (name in _READ_FIRST and is_method) or ast.Global in map(type, body[:2])
-        (self.unread.appendleft if sets_for_others else self.unread.append)(function)
-        return function
-
-    def visit_ClassDef(self, node: ast.ClassDef) -> None:
-        at = self.at
-        lineage: list[Class | str] = []
-        for base in node.bases:
-            for value in self._bases(base):
-                if isinstance(value, Class):
-                    lineage += [value, *value.lineage]
-                elif isinstance(value, str) and value != "builtins.object":
-                    lineage.append(value)
-        for other in (*node.decorator_list, *(keyword.value for keyword in node.keywords)):
-            self.evaluate(other)
-        defined = Class(tuple(dict.fromkeys(lineage))[:MAX_ANCESTORS])
-        scope = Scope(defined.attributes, at.scope.parent if at.scope.is_class else at.scope, is_class=True)
-        place = Place("class", Instance(defined), at.place)
-        self.in_context(
-            Context(at.origin, scope, place, at.function, Instance(defined), at.sides, at.penalty), node.body
-        )
-        self.bind(node.name, defined)
-
-    def _bases(self, node: ast.expr) -> list[Value]:
-        """What a base class may be. A run decides it where the source shows no class."""
-        found = list(possible(self.evaluate(node)))
-        if any(type(each) is Class or (type(each) is str and is_name(each)) for each in found):
-            return found
-        shown = self.witness(UNKNOWN, node)
-        return [*(paths[0] for paths in (shown.targets if shown else ()) if paths), *found]
+            walk.at.origin, walk.at.sides = origin, BOTH
+            origin.run = project.facts.files.get(origin.file)
+            before = module.names.get("tf")
+            walk.run(body)
+            if (tf := module.names.get("tf")) is not before and _is_untraced(tf):
+                reason = "uses of a `tf` that could not be traced to TensorFlow"
+                project.listener.not_checked(reason, origin, _first_tf(body))
+        module.is_complete = True
+        while walk.unread:
+            walk.result_of(walk.unread.popleft())
 
 
-def _is_tf(node: ast.Name | ast.alias) -> bool:
-    return (node.id if isinstance(node, ast.Name) else node.asname or node.name) == "tf"
+def _parts(walk: Walk) -> list[object]:
+    """Those that have `visit_` methods. Each is given the parts that it uses."""
+    noting = Noting(walk)
+    names = Names(walk, noting)
+    operators = Operators(walk, noting, names)
+    calls = Calls(walk, noting, names, Library(walk, noting, operators), Standard(walk, noting, names))
+    assignments = Assignments(walk, noting, names, calls)
+    branches, definitions = Branches(walk, operators, assignments), Definitions(walk, noting, names, calls)
+    return [names, operators, calls, assignments, Imports(walk, noting, names), branches, definitions]
+
+
+def _is_untraced(tf: Value | None) -> bool:
+    """A `tf` that comes from a lazy loader or another library may well be TensorFlow."""
+    return type(tf) is str and not f"{tf}.".startswith((*ROOTS, "_tf.", "builtins."))
+
+
+def _first_tf(body: Sequence[ast.stmt]) -> int:
+    for node in (node for statement in body for node in ast.walk(statement)):
+        if isinstance(node, ast.Name) and node.id == "tf":
+            return node.lineno
+        if isinstance(node, ast.alias) and (node.asname or node.name) == "tf":
+            return node.lineno
+    return 1
