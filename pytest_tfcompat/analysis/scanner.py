@@ -18,6 +18,7 @@ from pytest_tfcompat.analysis.interpret.values import AFTER, BEFORE
 from pytest_tfcompat.analysis.patterns.collector import Collector
 from pytest_tfcompat.analysis.patterns.matching import Matcher
 from pytest_tfcompat.analysis.patterns.rules import pattern_findings, rules_for
+from pytest_tfcompat.analysis.patterns.surveyed import survey_matcher
 from pytest_tfcompat.analysis.patterns.symbols import Symbols
 from pytest_tfcompat.envs.matrix import describe
 from pytest_tfcompat.errors import TfcompatError
@@ -79,14 +80,13 @@ def examine(
     edits = (edit for change, _ in rules for step in change.explanations for edit in step.edits)
     asked = [inner for edit in edits for shape in edit.shapes for inner in shape.with_nested()[1:]]
     programs = Programs()
-    symbols = Symbols(start, end, None if unsurveyed or start == end else survey)
-    collector = Collector([*wanted, *asked, *shapes], symbols, programs)
+    surveyed = survey_matcher(start, end, None if unsurveyed or start == end else survey)
+    collector = Collector([*wanted, *asked, *shapes], surveyed, programs)
     project = Project(collector, files, programs, facts or Facts())
     with _room_to_read():
         project.read_all()
-        collector.settle()
         findings = list(pattern_findings(rules, collector.matcher, start))
-        findings += (finding for site in collector.for_survey for finding in collector.surveyed.findings(site))
+        findings += collector.survey_findings()
         findings = [each for each in findings if each.site.origin.file]  # Not in files that were only imported.
         guarded = len(by_line(each for each in findings if not each.site.sides & AFTER))
         lines = by_line(each for each in findings if not each.is_guarded)
@@ -132,7 +132,7 @@ def examine(
     )
     new, old = ({module.label: bindings(module, side) for module in project.modules} for side in (AFTER, BEFORE))
     listed = [each for group in confident for each in group]
-    return Scanned(report, listed, collector.matcher, symbols, programs, new, old, project.exported)
+    return Scanned(report, listed, collector.matcher, surveyed.symbols, programs, new, old, project.exported)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What a step looks like in source. docs/scan-patterns.md describes each field."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Annotated, Literal, get_args
 
@@ -30,12 +30,15 @@ class Names(tuple[str, ...]):
         return names
 
     @cached_property
-    def _regex(self) -> re.Pattern[str]:
-        return re.compile("|".join(map(_as_regex, self)))
+    def _matches(self) -> Callable[[str], object]:
+        """A set where it will do, since compiling the corpus's expressions takes longer than a small scan."""
+        if not any("*" in name for name in self):
+            return frozenset(self).__contains__
+        return re.compile("|".join(map(_as_regex, self))).fullmatch
 
     def any_of(self, paths: Iterable[str]) -> str:
         """The first of `paths` that is one of these names, or nothing."""
-        return next(filter(self._regex.fullmatch, paths), "")
+        return next(filter(self._matches, paths), "")
 
 
 class Argument(str):

@@ -1,6 +1,6 @@
 """What the API survey knows about a name, and what can be asked of it."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import Literal, Protocol
 
@@ -92,7 +92,7 @@ class ApiChange(msgspec.Struct, frozen=True, kw_only=True):
     replacement: str = ""  # a moved name's new name, or the argument that has taken this one's place
 
 
-class Survey(Protocol):
+class Survey(Hashable, Protocol):
     """Names are dotted, public or private, and start with `tf`, `keras`, `tf_keras` or one of the `COMPANIONS`.
 
     A member of an instance is named as its class's: `tf.keras.Model.history`. Where the class varies by release, it is

@@ -107,11 +107,11 @@ class Names:
             held_in = last_word((real.parameter.name + real.path).rpartition(".")[0])
         else:
             return
-        if not self.walk.listener.cares_for_member(member.attr):
-            return
         variable = getattr(member.value, "id", None) or getattr(member.value, "attr", "")
         owner = guessed_class(variable, member.attr) or guessed_class(held_in, member.attr)
         if not owner or (self.walk.libraries & OTHER_FRAMEWORKS and not self.walk.libraries & {"tensorflow", "keras"}):
+            return
+        if not self.walk.listener.cares_for_member(member.attr):
             return
         if presumed(self.reference(_TF)) == V1[:-1] and owner.startswith("tf.data."):
             owner = V1 + owner.removeprefix("tf.")

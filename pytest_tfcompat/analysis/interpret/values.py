@@ -18,6 +18,7 @@ BEFORE, AFTER, BOTH = 1, 2, 3
 UNKNOWN = "?"
 PLAIN = "builtins.object()"  # known not to be TensorFlow's
 MAX_ALTERNATIVES = 8
+MAX_FOLLOWED = 64  # parameters, in search of what one value may be
 MAX_TEXT = 200
 ELLIPSIS = "…"
 TOP_MODULES = ("tf", "tf.compat.v1", "tf.compat.v2")
@@ -74,6 +75,7 @@ class Parameter:
     is_tensorflow: bool = False  # one of them is known to be TensorFlow's
     given_to: tuple[Value, ...] = ()
     is_open: bool = False  # A caller passes something that is not among `values`.
+    paths: dict[str, list[str]] | None = None  # what `paths_of` has found, by the steps from the parameter
 
 
 @dataclass(slots=True)
@@ -241,43 +243,46 @@ def possible(value: Value, *, members: bool = False, doubts: bool = False) -> It
     """
     waiting: list[tuple[Value, str]] = [(value, "")]
     seen: set[int] = set()
-    while waiting:
+    while waiting:  # This is the scan's hottest loop, so it tests types with `is`, the commonest first.
         item, path = waiting.pop()
-        if isinstance(item, Either):
-            waiting.extend((option, path) for option, _ in item.options)
-            if doubts and item.doubt and not (isinstance(item.doubt, Parameter) and is_tensorflow_itself(item.doubt)):
-                yield UNKNOWN + path
-        elif isinstance(item, Observed):
-            waiting.append((item.value, path))
-        elif isinstance(item, Parameter | Derived):
-            parameter, path = (item, path) if isinstance(item, Parameter) else (item.parameter, item.path + path)
-            if id(parameter) not in seen:
-                seen.add(id(parameter))
-                waiting.extend((passed, path) for passed in parameter.values)
-                if (doubts and parameter.is_open) or all(map(is_none, parameter.values)):
-                    yield UNKNOWN + path
-        elif isinstance(item, str):
+        if type(item) is str:
             yield item + path
-        elif doubts and path and is_none(item):
-            continue
-        elif isinstance(item, Instance) and path and type(item.of.find(_first_word(path))) is Function:
-            yield PLAIN + path  # The project's own method.
-        elif isinstance(item, Instance):
-            yield from (f"{base}(){path}" for base in item.of.library_bases or ["builtins.object"])
-        elif isinstance(item, Many) and (path.startswith("[]") or (members and not path)):
-            waiting.append((item.member, path.removeprefix("[]")))
-        elif isinstance(item, tuple) and path.startswith("[]"):
-            waiting.extend((member, path[2:]) for member in (item if doubts else item[:MAX_ALTERNATIVES]))
-        elif isinstance(item, Dtype) and not path.strip("[]"):
-            yield item
-        elif isinstance(item, Dtype) and doubts:
-            continue
+        elif type(item) is Parameter:
+            if id(item) in seen:
+                continue
+            seen.add(id(item))
+            if len(seen) > MAX_FOLLOWED or (doubts and item.is_open) or all(map(is_none, item.values)):
+                yield UNKNOWN + path
+            if len(seen) <= MAX_FOLLOWED:
+                waiting += [(passed, path) for passed in item.values]
+        elif type(item) is Derived:
+            waiting.append((item.parameter, item.path + path))
+        elif type(item) is Either:
+            waiting += [(option, path) for option, _ in item.options]
+            if doubts and item.doubt and not (type(item.doubt) is Parameter and is_tensorflow_itself(item.doubt)):
+                yield UNKNOWN + path
+        elif type(item) is Observed:
+            waiting.append((item.value, path))
+        elif type(item) is Instance:
+            is_own_method = path and type(item.of.find(_first_word(path))) is Function
+            bases = () if is_own_method else item.of.library_bases
+            yield from [f"{base}(){path}" for base in bases] or [PLAIN + path]
+        elif type(item) is Many and (path.startswith("[]") or (members and not path)):
+            waiting.append((item.member, path[2:]))
+        elif type(item) is Dtype:
+            if not path.strip("[]"):
+                yield item
+            elif not doubts:
+                yield PLAIN + path
+        elif type(item) is tuple and path.startswith("[]"):
+            waiting += [(member, path[2:]) for member in (item if doubts else item[:MAX_ALTERNATIVES])]
         elif path:
-            yield (UNKNOWN if isinstance(item, Function | Class | Module) else PLAIN) + path
+            if not (doubts and is_none(item)):
+                yield (UNKNOWN if type(item) in (Function, Class, Module) else PLAIN) + path
         elif members and isinstance(item, tuple | dict):
             if id(item) not in seen:
                 seen.add(id(item))
-                waiting.extend((member, "") for member in (item.values() if isinstance(item, dict) else item))
+                waiting += [(member, "") for member in (item.values() if isinstance(item, dict) else item)]
         else:
             yield item
 

@@ -168,7 +168,9 @@ class Walk:
     def is_a(self, value: Value, *families: str) -> bool:
         """Whether `value`, or a member of it, is known by now to belong to one of the families."""
         if type(value) is str:
-            return value.startswith(ROOTS) and any(name in families for name in self.listener.spellings(value))
+            return value.startswith(ROOTS) and not {*families}.isdisjoint(self.listener.spellings(value))
         if type(value) in (Either, Parameter, Derived, tuple):
-            return any(type(each) is str and self.is_a(each, *families) for each in possible(value, members=True))
+            for each in possible(value, members=True):
+                if type(each) is str and each.startswith(ROOTS) and self.is_a(each, *families):
+                    return True
         return False

@@ -33,13 +33,20 @@ class Certainty:
         self._spellings, self._kind = symbols.spellings, cache(self._find_kind)
         self._by_parameter: dict[tuple[Parameter, str], bool] = {}
 
-    def holds(self, site: Site) -> bool:
+    def confirm(self, site: Site) -> bool:
+        """Whether a site that matched is to be reported. This also settles whether it is ambiguous."""
+        if not self._holds(site):
+            return False
+        site.is_ambiguous = site.is_ambiguous or self._is_ambiguous(site)
+        return True
+
+    def _holds(self, site: Site) -> bool:
         """Whether the site is to be kept. It is not if the run disproved it, or if another says the same."""
         if site.shown is None:
             return site.among is None or not _is_mistaken(site)
         if not site.is_from_run:
             return not self._is_disproved(site, site.shown)
-        others = [each for each in site.shown.sites if not each.is_from_run and self.holds(each)]
+        others = [each for each in site.shown.sites if not each.is_from_run and self._holds(each)]
         paths = [path for each in others for path in paths_of(each.target)]
         return site.target not in paths and not (is_name(str(site.target)) and any(map(is_name, paths)))
 
@@ -67,7 +74,7 @@ class Certainty:
         known = {kind for kind in map(self._kind, paths) if kind.startswith(FAMILIES)}
         return len(kinds) > 1 or is_own or len(known) > 1
 
-    def is_ambiguous(self, site: Site) -> bool:
+    def _is_ambiguous(self, site: Site) -> bool:
         """Whether the site may meet objects of different kinds, such as a Keras metric and one of the user's own."""
         target = site.target
         if site.shown is not None:

@@ -1,19 +1,19 @@
 """Keeping, of all that is read, only the sites that a pattern or the survey may concern."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
+from pytest_tfcompat.analysis.findings import Finding
 from pytest_tfcompat.analysis.interpret.guards import version_values
 from pytest_tfcompat.analysis.interpret.guesses import CLASSES
 from pytest_tfcompat.analysis.interpret.paths import ROOTS, last_word
 from pytest_tfcompat.analysis.interpret.programs import Programs
 from pytest_tfcompat.analysis.interpret.sites import Origin, Site
 from pytest_tfcompat.analysis.interpret.values import AFTER, BEFORE, Derived, KerasIdentifier, Literal
-from pytest_tfcompat.analysis.patterns.certainty import Certainty
 from pytest_tfcompat.analysis.patterns.matching import Matcher
 from pytest_tfcompat.analysis.patterns.surveyed import SurveyMatcher
-from pytest_tfcompat.analysis.patterns.symbols import Symbols, paths_of
+from pytest_tfcompat.analysis.patterns.symbols import paths_of, paths_so_far
 from pytest_tfcompat.envs.matrix import describe
 from pytest_tfcompat.model.pattern import Shape
 
@@ -21,8 +21,9 @@ from pytest_tfcompat.model.pattern import Shape
 class Collector:
     """The `Listener` of a scan. `unchecked` has the lines that could not be checked, by reason and file."""
 
-    def __init__(self, shapes: Iterable[Shape], symbols: Symbols, programs: Programs) -> None:
-        self.matcher, self.surveyed = Matcher(symbols, programs), SurveyMatcher(symbols)
+    def __init__(self, shapes: Iterable[Shape], surveyed: SurveyMatcher, programs: Programs) -> None:
+        symbols = surveyed.symbols
+        self.matcher, self.surveyed = Matcher(symbols, programs), surveyed
         self.for_survey: list[Site] = []
         self.unchecked: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
         self.versions = version_values(describe(symbols.start), describe(symbols.end))
@@ -39,6 +40,13 @@ class Collector:
             for place in (place for each in (shape, *shape.but_not) for place in (*each.inside, *each.outside)):
                 takers.update(map(last_word, place.names) if place.kind == "fn" else ())
         self._open_ended = list(dict.fromkeys(open_ended))
+        self._by_owner: dict[str, list[Shape]] = defaultdict(list)  # those, by what precedes that word, or else by ""
+        for shape in self._open_ended:
+            owners = {
+                "" if "*" in (owner := name.rpartition(".")[0]) or "**" in name else owner for name in shape.names
+            }
+            for owner in owners:
+                self._by_owner[owner].append(shape)
         self._by_keyword: dict[str, list[Shape]] = defaultdict(list)
         for shape in self._open_ended:
             for argument in shape.required if shape.names.any_of(["?.word"]) else ():
@@ -48,8 +56,10 @@ class Collector:
         self.keywords = frozenset(self._by_keyword)
 
     def _cares(self, path: str) -> bool:
+        if self._shapes_for(path):
+            return True
         lookup = self.surveyed.look_up(path)
-        return bool(self._shapes_for(path) or lookup.changes or lookup.unresolved)
+        return bool(lookup.changes or lookup.unresolved)
 
     def note(self, site: Site) -> None:
         target = site.target
@@ -73,7 +83,7 @@ class Collector:
             ):  # Operators are too many to keep them all.
                 shapes = [shape for shape in shapes if shape.names.any_of((f"arg{target.path}", f"?{target.path}"))]
             if site.kind != "set" and not target.path.endswith("__"):
-                known = (path for path in paths_of(target) if path.startswith(ROOTS))
+                known = (path for path in paths_so_far(target) if path.startswith(ROOTS))
                 shapes = list(dict.fromkeys([*shapes, *(shape for path in known for shape in self._shapes_for(path))]))
                 self.for_survey.append(site)
         elif isinstance(target, KerasIdentifier):
@@ -88,18 +98,17 @@ class Collector:
         for shape in shapes:
             self.matcher.offer(site, shape)
 
-    def settle(self) -> None:
-        """Once every caller has been read: drop the sites that are not TensorFlow's after all, and mark the unsure."""
-        certainty = Certainty(self._symbols)
-        for sites in (self.for_survey, *self.matcher.candidates.values()):
-            sites[:] = [site for site in sites if certainty.holds(site)]
-            for site in sites:
-                site.is_ambiguous = certainty.is_ambiguous(site)
+    def survey_findings(self) -> Iterator[Finding]:
+        """Ask once every file has been read."""
+        for site in self.for_survey:
+            if (found := list(self.surveyed.findings(site))) and self.matcher.certainty.confirm(site):
+                yield from found
 
     def _by_path(self, path: str) -> list[Shape]:
         spellings = self._symbols.spellings(path)
         near = [shape for word in {*map(last_word, spellings)} for shape in self._by_word.get(word, ())]
-        near += self._open_ended if path.startswith(ROOTS) else ()
+        for owner in {"", *(each.rpartition(".")[0] for each in spellings)} if path.startswith(ROOTS) else ():
+            near += self._by_owner.get(owner, ())
         return [shape for shape in dict.fromkeys(near) if shape.names.any_of(spellings)]
 
     def _by_module(self, module: str) -> list[Shape]:

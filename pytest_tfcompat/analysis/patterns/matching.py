@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from pytest_tfcompat.analysis.interpret.tensors import SYMBOLIC
 from pytest_tfcompat.analysis.interpret.values import (
     AFTER,
     UNKNOWN,
+    Derived,
     Dtype,
     Function,
     Literal,
@@ -24,7 +25,7 @@ from pytest_tfcompat.analysis.interpret.values import (
     Value,
     possible,
 )
-from pytest_tfcompat.analysis.patterns.certainty import alternatives
+from pytest_tfcompat.analysis.patterns.certainty import Certainty, alternatives
 from pytest_tfcompat.analysis.patterns.symbols import Symbols, is_needless_guess, paths_of
 from pytest_tfcompat.model.pattern import Argument, Conditions, Constant, Enclosure, Names, Shape
 
@@ -35,11 +36,13 @@ class Matcher:
     """`candidates` holds, for each shape, the sites that may have it."""
 
     def __init__(self, symbols: Symbols, programs: Programs) -> None:
-        self.programs = programs
+        self.programs, self.certainty = programs, Certainty(symbols)
         self.candidates: dict[Shape, list[Site]] = defaultdict(list)
         self._symbols, self._spellings = symbols, symbols.spellings_of_value
-        self._files_with = cache(self._find_files)
-        self._reached: dict[tuple[Function | Parameter, Enclosure], bool] = {}
+        self._files_with, self._occurs = cache(self._find_files), cache(self._find_occurrence)
+        self._described: dict[object, set[str]] = {}
+        self._takers = cache(self._find_takers)
+        self._reached: dict[Enclosure, dict[Function | Parameter, bool]] = defaultdict(dict)
 
     def offer(self, site: Site, shape: Shape) -> None:
         """Keep `site` unless what is known already rules `shape` out."""
@@ -51,7 +54,8 @@ class Matcher:
     def hits(self, shape: Shape) -> Iterator[tuple[Site, str, int]]:
         """Each site that has the shape, with the name that matched and the penalty on its confidence."""
         for site in self.candidates.get(shape, ()):
-            if (name := self._name(shape, site)) and self._holds(shape, site) and not is_needless_guess(site):
+            name = self._name(shape, site)
+            if name and self._holds(shape, site) and not is_needless_guess(site) and self.certainty.confirm(site):
                 hidden = any(self._may_hide(site, argument) for argument in shape.omitted)
                 yield site, name, site.penalty + hidden + any(self._is_far(other, site) for other in shape.also)
 
@@ -104,14 +108,25 @@ class Matcher:
         return any(names.any_of(self._spellings(value)) for value in values)
 
     def _passes(self, site: Site, argument: Argument, names: Names) -> bool:
-        given = tuple(self.values(site, argument))
-        dtypes = (f"tf.{each.name}()" for each in possible(given, members=True) if isinstance(each, Dtype))
-        traits = [trait for each in given if isinstance(each, Observed) for trait in each.traits]
-        return self._is_any([*given, *traits], names) or bool(
-            names.any_of([*self._spellings(given, members=True), *dtypes])
-        )
+        return any(names.any_of(self._describing(value)) for value in self.values(site, argument))
 
-    def _occurs(self, shape: Shape, file: str) -> bool:
+    def _describing(self, value: Value) -> Collection[str]:
+        """The names that describe an argument or its members: their own, their dtypes', and a run's traits."""
+        if type(value) is str:
+            return self._symbols.spellings(value)
+        key = (value.parameter, value.path) if isinstance(value, Derived) else id(value)  # Its site keeps it alive.
+        if key not in self._described:
+            found = self._described[key] = set()
+            for each in (*possible(value, members=True), *(value.traits if isinstance(value, Observed) else ())):
+                if type(each) is Dtype:
+                    found.add(f"tf.{each.name}()")
+                elif type(each) in (str, Function):
+                    found.update(self._spellings(each))
+            if isinstance(value, Derived | Parameter):
+                found.add("arg" + (value.path if isinstance(value, Derived) else ""))
+        return self._described[key]
+
+    def _find_occurrence(self, shape: Shape, file: str) -> bool:
         files = self._files_with(shape)
         if shape.same_program:
             return any(self.programs.may_run_with(file, other) for other in files)
@@ -187,20 +202,27 @@ class Matcher:
     def _is_reached(self, function: Function, wanted: Enclosure) -> bool:
         """Whether `function`, or anything that calls or encloses it, was passed to one of the wanted names."""
         waiting: list[Function | Parameter] = [function]
-        seen = set(waiting)
+        came_from: dict[Function | Parameter, Function | Parameter | None] = {function: None}
+        reached = self._reached[wanted]
         for item in waiting:
-            known = self._reached.get((item, wanted))
-            names = (name for to in item.given_to if not isinstance(to, Parameter) for name in self._spellings(to))
-            # `tf.function(jit_compile=True)(f)` also passes `f` to tf.function.
-            takers = (name.removesuffix(".__call__").removesuffix("()") for name in names)
-            if known or (known is None and wanted.names.any_of(takers)):
-                self._reached[function, wanted] = True
+            known = reached.get(item)
+            if known or (known is None and item.given_to and wanted.names.any_of(self._takers(item))):
+                on_the_way: Function | Parameter | None = item
+                while on_the_way is not None:
+                    reached[on_the_way], on_the_way = True, came_from[on_the_way]
                 return True
-            onward = set(_onward(item)) - seen if known is None else set()
-            waiting += onward
-            seen |= onward
-        self._reached.update(((item, wanted), False) for item in waiting)
+            for other in _onward(item) if known is None else ():
+                if other not in came_from:
+                    came_from[other] = item
+                    waiting.append(other)
+        reached.update(dict.fromkeys(waiting, False))
         return False
+
+    def _find_takers(self, item: Function | Parameter) -> set[str]:
+        """The names of the libraries' functions that it was passed to."""
+        names = (name for to in item.given_to if not isinstance(to, Parameter) for name in self._spellings(to))
+        # `tf.function(jit_compile=True)(f)` also passes `f` to tf.function.
+        return {name.removesuffix(".__call__").removesuffix("()") for name in names}
 
 
 def _onward(item: Function | Parameter) -> Iterator[Function | Parameter]:
@@ -215,7 +237,8 @@ def _onward(item: Function | Parameter) -> Iterator[Function | Parameter]:
 
 
 def _is_written(values: Sequence[Value], forms: Sequence[str]) -> bool:
-    return any(re.search("|".join(forms), _written(item)) for value in values for item in possible(value))
+    search = re.compile("|".join(forms)).search
+    return any(search(_written(item)) for value in values for item in possible(value))
 
 
 def _written(value: Value, *, is_member: bool = False) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from pytest_tfcompat.analysis.findings import Finding
@@ -13,11 +13,12 @@ from pytest_tfcompat.analysis.patterns.symbols import BRINGS_KERAS, Symbols, is_
 from pytest_tfcompat.model.change import Change, change_between
 from pytest_tfcompat.model.comparison import HARMFUL
 from pytest_tfcompat.model.pattern import Confidence
-from pytest_tfcompat.model.surface import ApiChange
+from pytest_tfcompat.model.setup import Setup
+from pytest_tfcompat.model.surface import ApiChange, Survey
 from pytest_tfcompat.wording.releases import label
 
 _MEMBER = re.compile(r"(?P<owner>[\w.]+)\(\)\.(?P<member>\w+)(?P<rest>[^()]*)")
-_TRAILING = re.compile(r"(.*?)((?:\.\w+)+)")
+_TRAILING = re.compile(r"(.*[)\]])((?:\.\w+)+)")
 # What expressions give, by the name under which the survey lists the members of such an object.
 _RESULTS = {
     "tf.keras.Input()": re.compile(r"tf\.keras\.Input\(\)"),
@@ -47,18 +48,24 @@ class Lookup(NamedTuple):
     unresolved: str = ""  # why the survey has nothing
 
 
+@lru_cache(maxsize=4)
+def survey_matcher(start: Setup, end: Setup, survey: Survey | None) -> "SurveyMatcher":
+    """Scans of one upgrade share what they look up, since `fix` scans a project again after it has edited it."""
+    return SurveyMatcher(Symbols(start, end, survey))
+
+
 class SurveyMatcher:
     def __init__(self, symbols: Symbols) -> None:
-        self._symbols = symbols
+        self.symbols = symbols
         self.look_up, self._changes = cache(self._look_up), cache(self._harmful_changes)
 
     def _look_up(self, path: str) -> Lookup:
-        if self._symbols.survey is None or not path.startswith(SURVEYED) or path.startswith(_FILLED_IN_C):
+        if self.symbols.survey is None or not path.startswith(SURVEYED) or path.startswith(_FILLED_IN_C):
             return Lookup()
         if "(" in path or "[" in path:
             return self._result(path) or self._member(path)
         lookup = self._name(path)
-        is_gone = self._symbols.presence(path, AFTER) == "absent"
+        is_gone = self.symbols.presence(path, AFTER) == "absent"
         if not path.startswith(ROOTS):  # Another package's name is worth a note only if it is sure to fail.
             return lookup if is_gone else lookup._replace(unresolved="")
         is_gone = is_gone and path.startswith("keras.")
@@ -70,13 +77,13 @@ class SurveyMatcher:
     @cached_property
     def _standalone(self) -> "SurveyMatcher | None":
         """Before 2.6 `import keras` is a package of its own. The first release that brings one stands in for it."""
-        symbols = self._symbols
+        symbols = self.symbols
         releases = symbols.survey.environments if symbols.survey and not symbols.brings_keras else ()
         first = min((env for env in releases if env.version.release >= BRINGS_KERAS), default=None)
         return SurveyMatcher(Symbols(first, symbols.end, symbols.survey)) if first and first < symbols.end else None
 
     def _name(self, path: str) -> Lookup:
-        symbols = self._symbols
+        symbols = self.symbols
         whole = name = symbols.surveyed_name(path)
         while "." in name and symbols.presence(name, BEFORE) != "present":
             name = name.rpartition(".")[0]
@@ -99,10 +106,10 @@ class SurveyMatcher:
 
     def _result(self, path: str) -> Lookup | None:
         """A member of an object whose class its path does not name, such as `tf.keras.Input().shape.as_list`."""
-        for found in filter(None, map(_TRAILING.fullmatch, (path, *self._symbols.spellings(path)))):
+        for found in filter(None, map(_TRAILING.fullmatch, (path, *self.symbols.spellings(path)))):
             first, *rest = found[2].split(".")[1:]
             for made, members in ((found[1], [first, *rest]), (f"{found[1]}.{first}", rest)):
-                name = next((name for name, source in _RESULTS.items() if source.fullmatch(made)), "")
+                name = _listed_as(made) if members else ""
                 for count, member in enumerate(members if name else (), 1):
                     name += f".{member}"
                     if changes := self._changes(name):
@@ -111,23 +118,23 @@ class SurveyMatcher:
 
     def _member(self, path: str) -> Lookup:
         """A method or attribute of an instance: of its own class where that is known, else of its family's."""
-        spellings = (path, *sorted(self._symbols.spellings(path), key=lambda spelling: "layers.Layer()" in spelling))
+        spellings = (path, *sorted(self.symbols.spellings(path), key=lambda spelling: "layers.Layer()" in spelling))
         kept = set()
         for found in filter(None, map(_MEMBER.fullmatch, spellings)):
             if found["member"] in kept:
                 continue
-            owner = self._symbols.surveyed_name(found["owner"])
+            owner = self.symbols.surveyed_name(found["owner"])
             if path.startswith(V1) and not owner.startswith(V1):  # Its family is the one under compat.v1.
                 owner = V1 + owner.partition(".")[2]
-            before, after = self._symbols.entry(owner, BEFORE), self._symbols.entry(owner, AFTER)
-            if before is None and after is not None and self._symbols.entry(f"{owner}.{found['member']}", AFTER):
+            before, after = self.symbols.entry(owner, BEFORE), self.symbols.entry(owner, AFTER)
+            if before is None and after is not None and self.symbols.entry(f"{owner}.{found['member']}", AFTER):
                 break  # The code already uses a class of the new release.
             if before is not None and before.kind == "class":
                 if after is None:  # The line that makes the instance is reported.
                     break
                 name = f"{owner}.{found['member']}"
                 usual = f"{_USUAL_SUBCLASS.get(owner, owner)}.{found['member']}"
-                has = self._symbols.entry
+                has = self.symbols.entry
                 if not has(name, BEFORE) or (has(usual, AFTER) and not has(name, AFTER)):
                     name = usual
                 if found["rest"] and not self._changes(name):  # `model.optimizer` stays, but its `lr` may not.
@@ -139,8 +146,8 @@ class SurveyMatcher:
         return Lookup()
 
     def _harmful_changes(self, name: str) -> tuple[tuple[Change, ApiChange], ...]:
-        start, end = self._symbols.sides.values()
-        pairs = ((change_between(found.subject, start, end), found) for found in self._symbols.changes(name))
+        start, end = self.symbols.sides.values()
+        pairs = ((change_between(found.subject, start, end), found) for found in self.symbols.changes(name))
         return tuple((change, found) for change, found in pairs if change and change.kind in HARMFUL)
 
     def findings(self, site: Site) -> Iterator[Finding]:
@@ -155,7 +162,7 @@ class SurveyMatcher:
                     # Keras may know a name as text that it no longer exports.
                     confidence: Confidence | None = None if isinstance(site.target, KerasIdentifier) else "high"
                 elif found.about == "raises":
-                    entry = self._symbols.entry(lookup.name, AFTER)
+                    entry = self.symbols.entry(lookup.name, AFTER)
                     is_called = lookup.is_whole and given is not None
                     confidence = "high" if is_called or (entry and entry.kind == "value") else None
                 elif not lookup.is_whole:
@@ -185,7 +192,7 @@ class SurveyMatcher:
 
     def _is_renamed(self, lookup: Lookup, found: ApiChange) -> bool:
         """Whether the argument was only renamed. Late 1.x releases already list the new name, after `name`."""
-        entries = (self._symbols.entry(lookup.name, side) for side in (BEFORE, AFTER))
+        entries = (self.symbols.entry(lookup.name, side) for side in (BEFORE, AFTER))
         old, new = (entry.signature if entry else None for entry in entries)
         successor = new.at(found.position) if new else None
         if old is None or successor is None or successor.name == "name":
@@ -197,7 +204,7 @@ class SurveyMatcher:
         self, lookup: Lookup, change: Change, found: ApiChange, given: Arguments | None
     ) -> Confidence | None:
         """The survey called it with default arguments, so a call that passes others gets a lower confidence."""
-        entry = self._symbols.entry(lookup.name, BEFORE)
+        entry = self.symbols.entry(lookup.name, BEFORE)
         if given is None and (entry is None or entry.kind != "function"):
             return None
         is_passed_on = _AVERAGED.match(lookup.name) and not (given and (given.positional or given.keywords))
@@ -211,6 +218,11 @@ class SurveyMatcher:
         required = [parameter.name for parameter in parameters if parameter.default is None]
         is_alike = given.keywords.keys() <= {*required, "name"} and len(given.positional) <= len(required)
         return "high" if is_alike and not given.more_keywords and change.kind == "value-changed" else "medium"
+
+
+@lru_cache(maxsize=4096)
+def _listed_as(made: str) -> str:
+    return next((name for name, source in _RESULTS.items() if source.fullmatch(made)), "")
 
 
 def _passes(found: ApiChange, given: Arguments) -> bool:

@@ -23,7 +23,7 @@ from pytest_tfcompat.model.surface import ApiChange, ApiEntry, Presence, Survey
 
 MAX_SPELLINGS = 24
 BRINGS_KERAS = (2, 6)
-LAST_STEP = re.compile(r"(.*?)(\.[^.()\[\]]+|\(\)|\[\])")
+LAST_STEP = re.compile(r"(.*)(\.[^.()\[\]]+|\(\)|\[\])")
 _MEMBER = re.compile(r"([\w.]+)\(\)(\.\w+)")
 # Most libraries' functions may return a TensorFlow object. Those of these libraries, and any class, do not.
 _TRACED = (*ROOTS, "builtins.", "tf_keras.", "torch.", "sklearn.", "gensim.")
@@ -40,6 +40,7 @@ class Symbols:
         # Before 2.6, `import keras` is a package of its own, whose version TensorFlow does not decide.
         self.brings_keras = min(start.version.release, end.version.release) >= BRINGS_KERAS
         self.spellings, self.positional = cache(self._spellings), cache(self._positional)
+        self.presence, self.entry = cache(self._presence), cache(self._entry)
 
     def surveyed_name(self, name: str) -> str:
         """The name under which the survey lists what `name` stands for."""
@@ -49,14 +50,15 @@ class Symbols:
             return "tf" + name.removeprefix("tf.compat.v2")
         return name
 
-    def presence(self, name: str, side: int) -> Presence:
+    def _presence(self, name: str, side: int) -> Presence:
         return self.survey.presence(name, self.sides[side]) if self.survey else "unknown"
 
-    def entry(self, name: str, side: int) -> ApiEntry | None:
+    def _entry(self, name: str, side: int) -> ApiEntry | None:
         return self.survey.entry(name, self.sides[side]) if self.survey else None
 
     def changes(self, name: str) -> list[ApiChange]:
-        return self.survey.findings_for(name, self.sides[BEFORE], self.sides[AFTER]) if self.survey else []
+        is_listed = self.entry(name, BEFORE) or self.entry(name, AFTER)
+        return self.survey.findings_for(name, *self.sides.values()) if self.survey and is_listed else []
 
     def present(self, name: str) -> int | None:
         """The releases that have `name`, or None if that is not known of both."""
@@ -89,8 +91,10 @@ class Symbols:
             found = self._name_spellings(path)
         return sorted(found, key=lambda text: (len(text), text))[:MAX_SPELLINGS]
 
-    def spellings_of_value(self, value: Value, *, members: bool = False) -> list[str]:
-        found = [spelling for path in paths_of(value, members=members) for spelling in self.spellings(path)]
+    def spellings_of_value(self, value: Value) -> list[str]:
+        if type(value) is str:
+            return self.spellings(value)
+        found = [spelling for path in paths_of(value) for spelling in self.spellings(path)]
         if isinstance(value, Derived | Parameter):
             found.append("arg" + (value.path if isinstance(value, Derived) else ""))
         return found
@@ -125,15 +129,27 @@ def is_needless_guess(site: Site) -> bool:
     return any(path.startswith(_TRACED) or _MADE_BY_A_CLASS.fullmatch(path) for path in paths)
 
 
-def paths_of(value: Value, *, members: bool = False) -> list[str]:
+def paths_of(value: Value) -> list[str]:
     """The paths that `value` may stand for, once every caller has been read."""
     if isinstance(value, str):
         return [value]
     if isinstance(value, KerasIdentifier):
         texts = (item.value for item in possible(value.text, members=True) if isinstance(item, Literal))
         return [name for text in texts if isinstance(text, str) and (name := resolve_identifier(value.module, text))]
+    if not isinstance(value, Derived | Parameter):
+        return paths_so_far(value)
+    parameter, steps = (value.parameter, value.path) if isinstance(value, Derived) else (value, "")
+    if parameter.paths is None:
+        parameter.paths = {}
+    if steps not in parameter.paths:
+        parameter.paths[steps] = list(dict.fromkeys(paths_so_far(value)))
+    return parameter.paths[steps]
+
+
+def paths_so_far(value: Value) -> list[str]:
+    """`paths_of`, while callers are still being read."""
     return [
         f"{item.decorator}()" if isinstance(item, Function) else item
-        for item in possible(value, members=members)
+        for item in possible(value)
         if isinstance(item, str) or (isinstance(item, Function) and item.decorator)
     ]
