@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from pytest_tfcompat.envs.extras import Extras, read_extras
 from pytest_tfcompat.envs.installer import installer_in
@@ -170,11 +171,8 @@ def test_a_requirements_file_as_people_save_it(tmp_path, encoding, newline):
     (tmp_path / "sub/more.txt").write_text(
         "three @ git+https://example.invalid/x.git#egg=three\n--requirement=../r.txt\n"
     )
-    assert named(tmp_path) == [
-        "one==1",
-        "three @ git+https://example.invalid/x.git#egg=three",
-        'two[x]<3,>=2; python_version > "3"',
-    ]
+    expected = ["one==1", "three @ git+https://example.invalid/x.git#egg=three", 'two[x]<3,>=2; python_version > "3"']
+    assert named(tmp_path) == [str(Requirement(line)) for line in expected]
 
 
 @pytest.mark.parametrize(

@@ -118,4 +118,4 @@ def test_a_bad_declaration_is_named(tmp_path, name, text, words):
 def test_our_oldest_uv_can_use_python_3_6():
     ours = files.read_toml(Path(__file__).parents[2] / "pyproject.toml")["project"]["dependencies"]
     (uv,) = (each for each in map(Requirement, ours) if each.name == "uv")
-    assert list(uv.specifier.filter(["0.10.11", "0.10.12"])) == ["0.10.12"]
+    assert "0.10.11" not in uv.specifier

@@ -116,9 +116,9 @@ def for_removed_name(api: Api, name: str, start: Setup, end: Setup) -> tuple[str
         return entry.use[0], entry.how  # The better of an object's names, as float64 is to double.
     if new and not (companion_of(name) and str(entry)):  # np.int and np.long were one object, and are not now.
         return new, str(entry) if entry.use else ""
-    return None, str(entry) if entry.use else _derived(api, name, start, end) or entry.how or _none_known(
-        api, name, start
-    )
+    if entry.use:
+        return None, str(entry)
+    return None, _derived(api, name, start, end) or entry.how or _none_known(api, name, start)
 
 
 def _none_known(api: Api, name: str, start: Setup) -> str:
