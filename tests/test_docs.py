@@ -78,4 +78,10 @@ def test_every_flag_is_named(pytester):
 
 
 def test_ci_runs_the_readmes_test_command():
-    assert (ROOT / ".ci/run").read_text().splitlines()[-1] in (ROOT / "README.md").read_text().splitlines()
+    [command] = (line for line in (ROOT / "README.md").read_text().splitlines() if '".[test]"' in line)
+    assert command in map(str.strip, (ROOT / ".ci/run").read_text().splitlines())
+
+
+def test_ci_runs_the_oldest_python_that_we_allow():
+    [oldest] = re.findall(r'requires-python = ">=(.*)"', (ROOT / "pyproject.toml").read_text())
+    assert f"\nOLDEST={oldest}." in (ROOT / ".ci/run").read_text()
