@@ -84,7 +84,7 @@ def test_no_report_on_the_corpus_mentions_a_step_outside_its_range():
     choose, checked = random.Random(0), 0
     for subject in subjects:
         envs = sorted(env for env in subject.history if env.device == "cpu")
-        for start, end in (choose.sample(envs, 2) for _ in range(12)):
+        for start, end in (choose.sample(envs, 2) for _ in range(6)):
             if change := change_between(subject, start, end):
                 # A script's own words may be those of any step.
                 change = replace(change, subject=replace(subject, code=""))

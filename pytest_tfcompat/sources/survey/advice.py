@@ -1,5 +1,6 @@
 """What to write instead, where no rewrite was run: from matrix/advice.toml, or else derived from the records."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations, islice
@@ -37,14 +38,18 @@ class _Entry(Written, frozen=True, kw_only=True):
 
 
 @cache
-def _entry_texts() -> list[str]:
-    return files.read_text(files.shipped("matrix") / "advice.toml").split("[[advice]]")[1:]
+def _texts_by_quoted_name() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for text in files.read_text(files.shipped("matrix") / "advice.toml").split("[[advice]]")[1:]:
+        for name in set(re.findall(r'"([\w.*()]+)(?=")', text)):
+            found.setdefault(name, []).append(text)
+    return found
 
 
 @cache
 def _entry_for(key: str) -> Written | None:
     """Only the entries that mention `key` are parsed: the whole file would add a tenth to the time of a small scan."""
-    entries = (msgspec.toml.decode(text, type=_Entry) for text in _entry_texts() if f'"{key}"' in text)
+    entries = (msgspec.toml.decode(text, type=_Entry) for text in _texts_by_quoted_name().get(key, ()))
     return next((entry for entry in entries if key in entry.names), None)
 
 

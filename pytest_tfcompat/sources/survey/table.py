@@ -62,7 +62,7 @@ class Table(Generic[Cell]):
         self._file = _read(self._path) if self._path.exists() else _File(FORMAT)
         self._cell_type = cell_type
         self._decode = cache(msgspec.json.Decoder(cell_type).decode)
-        self._block, self._row = cache(self._unpack), cache(self._find)
+        self._block, self._row, self._masks = cache(self._unpack), cache(self._find), cache(self._masks_in)
         self.columns = {parse_setup(column.environment): column for column in self._file.columns}
         self._bits = {env: 1 << index for index, env in enumerate(self.columns)}
 
@@ -94,11 +94,14 @@ class Table(Generic[Cell]):
         """The rows whose cells for the two environments are not the same, with those cells."""
         one, other = self._bits[start], self._bits[end]
         found = {}
-        for block in self._blocks():
-            pairs = {}
-            for row, history in enumerate(block.histories):
-                if any(bool(mask & one) != bool(mask & other) for mask in history[::2]):
-                    pairs[row] = self._pick(block, history, one), self._pick(block, history, other)
+        for number, block in enumerate(self._blocks()):
+            if not (parting := {mask for mask in self._masks(number) if bool(mask & one) != bool(mask & other)}):
+                continue
+            pairs = {
+                row: (self._pick(block, history, one), self._pick(block, history, other))
+                for row, history in enumerate(block.histories)
+                if not parting.isdisjoint(history[::2])
+            }
             found.update({key: pairs[row] for key, row in zip(block.keys, block.rows, strict=True) if row in pairs})
         return found
 
@@ -132,6 +135,9 @@ class Table(Generic[Cell]):
         index = bisect_left(block.keys, key)
         history = block.histories[block.rows[index]] if block.keys[index : index + 1] == [key] else ()
         return [(mask, self._decode(bytes(block.cells[cell]))) for mask, cell in _pairs(history)]
+
+    def _masks_in(self, number: int) -> set[int]:
+        return set().union(*(history[::2] for history in self._block(number).histories))
 
     def _pick(self, block: _Block, history: tuple[int, ...], bit: int) -> Cell | None:
         return next((self._decode(bytes(block.cells[cell])) for mask, cell in _pairs(history) if mask & bit), None)
