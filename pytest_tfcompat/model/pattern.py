@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Annotated, Literal, get_args
+from typing import Literal, get_args
 
 import msgspec
 
 SiteKind = Literal["call", "use", "set", "define", "key", "statement"]
 Confidence = Literal["high", "medium", "low"]
 CONFIDENCES: tuple[Confidence, ...] = get_args(Confidence)
-Release = Annotated[str, msgspec.Meta(pattern=r"^\d+\.\d+(\.\d+)?$")]
 Scalar = str | int | float | bool | None
 Constant = Scalar | tuple[Scalar, ...]
 
@@ -153,7 +152,6 @@ class Pattern(Shape, frozen=True, kw_only=True):
     match: tuple[str, ...] = ()
     no_match: tuple[str, ...] = ()
     path: tuple[str, ...] = ()
-    crosses: tuple[Release, ...] = ()  # only in a case that lists no steps
 
     __hash__ = Shape.__hash__
 

@@ -34,7 +34,7 @@ def test_it_is_the_same_on_every_python_and_in_every_release(fingerprint):
         ("(tf):\n", '(tf: object) -> str:\n    """Title."""\n    # Why.\n'),
         ("sys.path", "1"),
         ("import os, sys", "import sys\nimport json\nimport os"),
-        ("SCALE = 2", "SCALE = (\n  2)\nTFCOMPAT = {'case_a': {'tolerance': 1}}"),
+        ("SCALE = 2", "SCALE = (\n  2)\nTFCOMPAT_a = {'tolerance': 1}"),
         ("\n", "\r\n"),
         ("def unused", "if __name__ == '__main__':\n    print(1)\ndef unused"),
     ],

@@ -1,5 +1,6 @@
 """What commit 176c518 wrote and accepted still works. Its samples, beside this file, are never written again."""
 
+import ast
 import json
 import shlex
 import shutil
@@ -26,8 +27,21 @@ REPORTS = {
 
 @pytest.fixture
 def answer(project, command):
-    """Runs a command line in a copy of the sample project, and returns its JSON."""
+    """Runs a command line in a copy of the sample project, upgraded as the changelog says, and returns its JSON."""
     shutil.copytree(SAMPLES / "project", project.path, dirs_exist_ok=True)
+    code, _, literal = Path("checks/activations.py").read_text().partition("TFCOMPAT = ")
+    options = ast.literal_eval(literal)["case_hard_sigmoid"]
+    [pattern] = options.pop("patterns")
+    step = {"release": pattern.pop("crosses"), "package": "keras", "title": "The slope of hard_sigmoid"}
+    options["steps"] = [
+        {
+            **step,
+            "cause": "Keras 3 uses 1/6 where Keras 2 used 0.2.",
+            "fixes": ["fix_hard_sigmoid"],
+            "patterns": [pattern],
+        }
+    ]
+    Path("checks/activations.py").write_text(f"{code}TFCOMPAT_hard_sigmoid = {options!r}\n")
     return lambda line: json.loads(command(*shlex.split(line), "--format", "json").stdout)
 
 
@@ -75,6 +89,13 @@ def test_the_case_file_still_gives_its_cause_fix_and_pattern(answer):
     assert (change["line"], change["title"]) == (3, "The slope of hard_sigmoid")
     assert change["cause"] == "Keras 3 uses 1/6 where Keras 2 used 0.2."
     assert change["fix"]["advice"] == "Write the old formula out."
+
+
+def test_a_case_file_that_was_not_upgraded_is_told_how(project, command):
+    shutil.copytree(SAMPLES / "project", project.path, dirs_exist_ok=True)
+    result = command("scan", "2.15", "2.22", "train.py")
+    assert result.returncode == 2
+    assert "activations.py:17: TFCOMPAT for a whole file is no longer read" in " ".join(result.stderr.split())
 
 
 def test_every_accepted_id_still_names_its_change(answer):

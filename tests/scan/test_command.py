@@ -111,7 +111,7 @@ def test_bad_usage(project, arguments, message):
 
 
 def test_a_projects_own_case_without_a_baseline_is_a_gap_where_it_matches(project):
-    case = 'TFCOMPAT = {"case_a": {"patterns": [{"call": "tf.ones", "confidence": "high"}]}}\ndef case_a(tf): pass'
+    case = 'TFCOMPAT_a = {"patterns": [{"call": "tf.ones", "confidence": "high"}]}\ndef case_a(tf): pass'
     project.write({"tfcompat.toml": 'paths = ["checks"]', "checks/a.py": case, "a.py": "tf.ones([])", "b.py": "tf.eye"})
     status, output, _ = project.command("2.15", "2.22", "a.py", "--format", "json")
     assert (status, {gap["id"] for gap in json.loads(output)["gaps"]}) == (3, {"checks/a.py::case_a"})
@@ -120,7 +120,7 @@ def test_a_projects_own_case_without_a_baseline_is_a_gap_where_it_matches(projec
 
 @pytest.mark.parametrize("patterns", ['"tf.ones"', '[{"call": "tf.ones"}]', "{1: {2: 3}}", '[{"unseen": ""}]'])
 def test_invalid_patterns_stop_only_the_scan(project, patterns):
-    case = f'TFCOMPAT = {{"case_a": {{"patterns": {patterns}}}}}\ndef case_a(tf): pass'
+    case = f'TFCOMPAT_a = {{"patterns": {patterns}}}\ndef case_a(tf): pass'
     project.write({"tfcompat.toml": 'paths = ["checks"]', "checks/a.py": case, "a.py": ""})
     assert recorded_cases(load_config())[0].id == "checks/a.py::case_a"
     status, _, errors = project.command("2.15", "2.22", "a.py")

@@ -353,24 +353,6 @@ def test_a_line_has_one_finding_with_only_the_steps_that_match_it(project, chang
 
 
 @pytest.mark.parametrize(
-    ("crosses", "upgrade", "applies"),
-    [
-        ("2.14", "2.13 2.14", True),
-        ("2.14", "2.15 2.13", True),
-        ("2.14", "2.14 2.22", False),
-        ("2.14", "2.15 2.22+tf-keras", False),
-        ("2.16", "2.15 2.22+tf-keras", True),
-        ("2.16", "2.22+tf-keras 2.22", True),
-        ("2.16", "2.16 2.22", False),
-    ],
-)
-def test_crosses_narrows_a_pattern_of_a_case_without_steps(project, changing, crosses, upgrade, applies):
-    case = changing(with_patterns(Explanation(), {"call": "tf.ones", "confidence": "high", "crosses": crosses}))
-    project.write({"a.py": IMPORTS + "tf.ones([])"})
-    assert [change.line for change in project.scan(*upgrade.split(), cases=[case]).changes] == [3] * applies
-
-
-@pytest.mark.parametrize(
     ("entry", "message"),
     [
         ({"cal": "tf.a"}, "unknown field `cal`"),
@@ -383,8 +365,7 @@ def test_crosses_narrows_a_pattern_of_a_case_without_steps(project, changing, cr
         ({"call": "tf.a", "written": {"a": "("}}, "is not a regular expression"),
         ({"use": "tf.a", "given": "a"}, "has no arguments"),
         ({"call": "tf.a", "unless": {"call": "tf.b", "inside": "tf.function"}}, r"is not a place.*unless\[0\].inside"),
-        ({"call": "tf.a", "crosses": "two"}, "crosses"),
-        ({"call": "tf.a", "crosses": "2.15"}, "a step has its own release"),
+        ({"call": "tf.a", "crosses": "2.15"}, "no longer read. Put the pattern into a step"),
         ({"unseen": "It has other keys."}, "unknown field `unseen`"),
     ],
 )

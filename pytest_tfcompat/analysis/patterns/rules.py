@@ -3,16 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from packaging.version import Version
-
 from pytest_tfcompat.analysis.findings import Finding
 from pytest_tfcompat.analysis.interpret.paths import last_word
 from pytest_tfcompat.analysis.interpret.values import KerasIdentifier
 from pytest_tfcompat.analysis.patterns.matching import Matcher
-from pytest_tfcompat.envs.matrix import release_of
 from pytest_tfcompat.model.change import Change, change_between
 from pytest_tfcompat.model.comparison import HARMFUL, classify
-from pytest_tfcompat.model.explanation import Explanation
 from pytest_tfcompat.model.pattern import Pattern
 from pytest_tfcompat.model.route import route
 from pytest_tfcompat.model.setup import Setup
@@ -35,18 +31,7 @@ def rules_for(subject: Subject, start: Setup, end: Setup) -> list[Rule]:
 
 
 def _applies(pattern: Pattern, change: Change) -> bool:
-    if pattern.crosses and not any(_is_crossed(Version(release), change) for release in pattern.crosses):
-        return False
     return not pattern.path or any(_differs(change, path) for path in pattern.path)
-
-
-def _is_crossed(version: Version, change: Change) -> bool:
-    """`crosses` names no package, so in a release that has Keras 3 the step may be TensorFlow's or Keras's."""
-    series, release = (version.major, version.minor), release_of(version)
-    steps = [Explanation(release=series)]
-    if release and release.tf_keras:
-        steps.append(Explanation(release=series, package="keras"))
-    return any(step.is_in(change.start) != step.is_in(change.end) for step in steps)
 
 
 def _differs(change: Change, path: str) -> bool:

@@ -59,29 +59,26 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_options(module: Module, cases: set[str]) -> dict[str, Options]:
-    """By case: from `TFCOMPAT_x = {...}` beside `case_x`, or from one `TFCOMPAT = {"case_x": {...}}` for the file."""
+    """By case: from the `TFCOMPAT_x = {...}` beside `case_x`."""
     found: dict[str, Options] = {}
-    seen: set[str] = set()
     for name, literal in filter(None, map(options_literal, module.tree.body)):
-        place = f"{module.path}:{literal.lineno}: {name}"
+        place, case = f"{module.path}:{literal.lineno}: {name}", "case" + name.removeprefix(OPTIONS)
+        if name == OPTIONS:
+            raise InvalidCaseFile(
+                f"{place} for a whole file is no longer read. Give each case a literal of its own: write "
+                'TFCOMPAT = {"case_x": {...}} as TFCOMPAT_x = {...}. Its baselines stay valid.'
+            )
+        if case not in cases:
+            raise InvalidCaseFile(f"{place} names {case!r}, which is no case of this file. Correct or remove it.")
+        if case in found:
+            raise InvalidCaseFile(f"{place} gives {case} options for the second time. Join the two.")
         try:
-            written = ast.literal_eval(literal)
+            found[case] = msgspec.convert(ast.literal_eval(literal), Options)
+        except msgspec.ValidationError as error:
+            known = ", ".join(Options.__struct_fields__)
+            raise InvalidCaseFile(f"{place}, for {case}: {error}. The options are {known}.") from None
         except (ValueError, TypeError):
-            written = None
-        if not isinstance(written, dict) or name in seen:
-            example = '{"case_x": {"tolerance": 0.001}}' if name == OPTIONS else '{"tolerance": 0.001}'
-            raise InvalidCaseFile(f"{place} must be one literal, such as {example}.")
-        seen.add(name)
-        for case, given in written.items() if name == OPTIONS else [("case" + name.removeprefix(OPTIONS), written)]:
-            if case not in cases:
-                raise InvalidCaseFile(f"{place} names {case!r}, which is no case of this file. Correct or remove it.")
-            if case in found:
-                raise InvalidCaseFile(f"{place} gives {case} options for the second time. Join the two.")
-            try:
-                found[case] = msgspec.convert(given, Options)
-            except msgspec.ValidationError as error:
-                known = ", ".join(Options.__struct_fields__)
-                raise InvalidCaseFile(f"{place}, for {case}: {error}. The options are {known}.") from None
+            raise InvalidCaseFile(f'{place} must be one literal, such as {{"tolerance": 0.001}}.') from None
     return found
 
 
@@ -92,10 +89,13 @@ def with_patterns(step: Explanation, written: object) -> Explanation:
         try:
             if isinstance(entry, dict) and entry.keys() == {"unseen"}:
                 unseen = msgspec.convert(entry["unseen"], Annotated[str, msgspec.Meta(min_length=1)])
+            elif isinstance(entry, dict) and "crosses" in entry:
+                raise msgspec.ValidationError(
+                    "'crosses' is no longer read. Put the pattern into a step of that release, as in "
+                    '"steps": [{"release": "2.16", "title": "...", "patterns": [...]}]'
+                )
             else:
                 patterns.append(msgspec.convert(_with_lists(entry), Pattern, dec_hook=_parsed))
-                if step.release and patterns[-1].crosses:
-                    raise msgspec.ValidationError("a step has its own release, so 'crosses' has no place in it")
         except msgspec.ValidationError as error:
             return msgspec.structs.replace(step, pattern_error=f"pattern {number}: {error}")
     return msgspec.structs.replace(step, patterns=tuple(patterns), unseen=unseen)
