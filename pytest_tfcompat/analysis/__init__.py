@@ -1,5 +1,6 @@
-"""Matching recorded changes against a user's source, which is read and never run.
+"""Matching recorded changes against a user's source, with what a run showed of it if there was one.
 
-`discovery` and `source` find and parse the files. `interpret` works out what each line refers to, and `patterns` which
-changes concern it. `findings` and `notes` decide what is reported, and `scanner` runs these stages in order.
+`discovery` finds the files, `documents` holds each, and `source` and `parsing` make its trees. `interpret` works out
+what each line refers to, and `patterns` which changes concern it. `findings` and `notes` decide what is reported, and
+`scanner` runs these stages in order.
 """

@@ -27,8 +27,9 @@ def read_ignores(code: str) -> Ignores:
     """A comment after code concerns its line; one on a line of its own, the next line of code."""
     by_line = Ignores()
     waiting: list[str] = []
+    has_any = "tfcompat" in code.lower() and _COMMENT.search(code)
     with suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(code).readline) if _COMMENT.search(code) else ():
+        for token in tokenize.generate_tokens(io.StringIO(code).readline) if has_any else ():
             line, column = token.start
             if token.type == tokenize.COMMENT and (found := _COMMENT.search(token.string)):
                 ids = (found["ids"] or "*").replace(",", " ").split()

@@ -2,15 +2,13 @@
 
 import re
 from collections import defaultdict
-from importlib.util import decode_source
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from pytest_tfcompat.analysis.discovery import SourceFiles
-from pytest_tfcompat.analysis.source import notebook_cells
+from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.errors import TfcompatError
-from pytest_tfcompat.files import read_bytes
 from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.wording.text import shorten
 
@@ -35,8 +33,7 @@ def with_code(changes: list[Change], files: SourceFiles) -> list[Change]:
 
 def _lines(path: Path, data: bytes | None) -> dict[int, list[str]]:
     try:
-        data = read_bytes(path) if data is None else data
-        cells = notebook_cells(data) if path.suffix.lower() == ".ipynb" else {0: decode_source(data)}
-    except (TfcompatError, SyntaxError, UnicodeError):
+        cells = Document.of(path, data).code()
+    except TfcompatError:
         return {}
     return {number: re.split(r"\r\n?|\n", code) for number, code in cells.items()}

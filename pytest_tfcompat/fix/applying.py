@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from pytest_tfcompat.analysis.source import parse_in_place
+from pytest_tfcompat.analysis.parsing import parse_in_place
 from pytest_tfcompat.fix import imports
 from pytest_tfcompat.fix.code import edited
 from pytest_tfcompat.fix.model import Fix, Import, Package, Shim, TextEdit, Unfit

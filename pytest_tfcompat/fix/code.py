@@ -10,7 +10,7 @@ from typing import TypeVar
 from asttokens import LineNumbers
 
 from pytest_tfcompat.analysis.interpret.sites import Span, span_of
-from pytest_tfcompat.analysis.source import parse_in_place
+from pytest_tfcompat.analysis.parsing import parse_in_place
 from pytest_tfcompat.fix.model import Location, TextEdit, Unfit
 
 Node = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg

@@ -4,7 +4,7 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from pytest_tfcompat.fix.documents import Document
+from pytest_tfcompat.analysis.documents import Document
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.analysis.interpret.project import library_path
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.fix.code import Code, Scope, statements
-from pytest_tfcompat.fix.documents import Document
 from pytest_tfcompat.fix.model import Unfit
 
 ImportStatement = ast.Import | ast.ImportFrom

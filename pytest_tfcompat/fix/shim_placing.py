@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.analysis.shims import MODULE, shim_names
 from pytest_tfcompat.fix import shims
 from pytest_tfcompat.fix.code import first_line
-from pytest_tfcompat.fix.documents import Document
 from pytest_tfcompat.fix.model import Import, Location, Shim, TextEdit
 from pytest_tfcompat.fix.parsed import ImportStatement, ParsedFile, written_paths
 from pytest_tfcompat.fix.project import Project

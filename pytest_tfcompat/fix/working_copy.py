@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_tfcompat.analysis.discovery import SourceFiles
+from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_bytes
 from pytest_tfcompat.fix.code import in_order
-from pytest_tfcompat.fix.documents import Document
 from pytest_tfcompat.fix.model import Fix, Location, Package, RuleId, TextEdit
 from pytest_tfcompat.model.source_map import FileMap, SourceMap
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pytest_tfcompat.analysis.discovery import SourceFiles
+from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.analysis.quoting import with_code
 from pytest_tfcompat.config import Config
 from pytest_tfcompat.envs.matrix import release_of
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_bytes
 from pytest_tfcompat.fix.diffs import EditedFile
-from pytest_tfcompat.fix.documents import Document
 from pytest_tfcompat.fix.leftovers import leftovers
 from pytest_tfcompat.fix.model import Package, Skipped
 from pytest_tfcompat.fix.porting import Port, Porter

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.errors import CouldNotRun
 from pytest_tfcompat.fix import writing
 from pytest_tfcompat.fix.diffs import EditedFile
-from pytest_tfcompat.fix.documents import Document
 
 OLD = "import tensorflow as tf\nm = tf.keras.metrics.Mean()\nm.reset_states()\n"
 NEW = OLD.replace("reset_states", "reset_state")

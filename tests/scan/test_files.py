@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from pytest_tfcompat.analysis.discovery import NothingToScan, find_sources
-from pytest_tfcompat.analysis.source import MAX_CODE_CHARACTERS, MAX_JSON_BYTES, MAX_JSON_VALUES, MAX_TOKENS
+from pytest_tfcompat.analysis.documents import MAX_CODE_CHARACTERS, MAX_TOKENS
+from pytest_tfcompat.analysis.notebooks import MAX_JSON_BYTES, MAX_JSON_VALUES
 
 CODE = "import tensorflow as tf\nname = 'é'\ntf.Session()\n"
 
@@ -36,6 +37,8 @@ def gaps(report):
         "# coding: shift_jis\nname = '表'; import tensorflow as tf\ntf.Session()".encode("shift_jis"),
         b"import tensorflow as tf\nif x: print 'a', x\nprint tf.Session(), 10L",
         b"import tensorflow as tf\ntry: x.cuda(async=True)\nexcept KeyError, error: tf.Session()",
+        b"import tensorflow as tf\nif `x` <> ur'a': y = 0xFFL\nprint `tf.Session()`",
+        b"import tensorflow as tf\ndef f(a, (b, (c, d,)), e=(1, 2)):\n  return lambda (x, y), z: tf.Session()",
         b"import tensorflow as tf\n!pip install x\ntf.Session()",
         b"import tensorflow as tf\nname = '\\d'\ntf.Session()",
     ],
@@ -61,6 +64,27 @@ def test_notebook_cells_share_names_and_keep_their_numbers(project):
     report = project.survey_scan()
     assert places(report) == [("a.ipynb", 4, 2), ("a.ipynb", 5, 5), ("a.ipynb", 6, 4), ("a.ipynb", 7, 1)]
     assert not report.gaps
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        ">>> if x:\n...     pass\n>>> tf.Session()",
+        "In [1]: if x:\n   ...:     pass\nIn [2]: tf.Session()",
+        "x['a'] = %env A\n(a, b) = !ls\ntf.Session()",
+        "tf.*conv*?\n?tf.nn\ntf.Session()",
+        "text = '''(\n'''; tf = tf\ntf.Session()\n!ls",
+        "!ls\ntext = '''\n%d''' % tf.Session()",
+        "!echo \"it's (\nx = '#('\ntf.Session()\n%ls",
+        "!ls\n\nprint('a=%d' % tf.Session())",
+        "%%script python\n\ntf.Session()",
+        "%%script --bg /usr/bin/python3.7 -u\n\ntf.Session()",
+    ],
+)
+def test_a_cell_that_ipython_runs_is_read(project, cell):
+    project.notebook("a.ipynb", "import tensorflow as tf", cell, "%%script bash\ntf.Session()")
+    report = project.survey_scan()
+    assert (places(report), report.gaps) == ([("a.ipynb", 2, 3)], [])
 
 
 def test_a_cell_of_an_unknown_type_is_not_passed_over(project):

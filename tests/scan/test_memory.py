@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from pytest_tfcompat.analysis.documents import MAX_TOKENS
 from pytest_tfcompat.analysis.scanner import MAX_LISTED
-from pytest_tfcompat.analysis.source import MAX_TOKENS
 
 SCAN = """
 import sys

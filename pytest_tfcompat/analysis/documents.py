@@ -1,15 +1,26 @@
-"""A Python file or a notebook, as code that can be edited and written back with every other byte as it was."""
+"""A Python file or a notebook, as code to scan, or to edit and write back with every other byte as it was."""
 
 import io
 import json
 import re
 import tokenize
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import decode_source
+from itertools import accumulate
 from pathlib import Path
 
-from pytest_tfcompat.analysis.source import notebook_cells
+from pytest_tfcompat.analysis.notebooks import notebook_cells
+from pytest_tfcompat.errors import TfcompatError
+from pytest_tfcompat.files import read_bytes
 
+# These keep a scan under 300 MB: parsing takes up to 1.5 KB for a token.
+MAX_CODE_CHARACTERS = 2 * 2**20
+MAX_TOKENS = 140_000
+
+_WORD_OR_SIGN = re.compile(r"\w+|[^\w \t]")
+_F_STRING = re.compile(r"(?i)r?fr?['\"]")
 _SOURCE_KEY = re.compile(r'(?<!\\)"source"\s*:\s*')
 
 
@@ -18,9 +29,25 @@ class Document:
     path: Path
     data: bytes
 
+    @classmethod
+    def of(cls, path: Path, data: bytes | None = None) -> "Document":
+        """The file at `path`, unless `data` takes its place."""
+        if data is None:
+            data = read_bytes(path) if cls(path, b"").is_notebook else read_bytes(path, MAX_CODE_CHARACTERS)
+        return cls(path, data)
+
     @property
     def is_notebook(self) -> bool:
         return self.path.suffix.lower() == ".ipynb"
+
+    def code(self) -> dict[int, str]:
+        """As Python reads it, by cell: lines end in a line feed. Raises `TfcompatError` if it cannot be read."""
+        try:
+            cells = notebook_cells(self.data) if self.is_notebook else {0: decode_source(self.data)}
+        except (SyntaxError, UnicodeError, LookupError):
+            raise TfcompatError(f"Python cannot read the encoding of {self.path}. Save it as UTF-8.") from None
+        _check_size("\n".join(cells.values()))
+        return cells
 
     @cached_property
     def _encoding(self) -> str:
@@ -42,7 +69,7 @@ class Document:
 
     @cached_property
     def cells(self) -> dict[int, str]:
-        """The code, by cell. A file is cell 0. A cell that cannot be found again in the notebook's text is left out."""
+        """As it is written, by cell. A file is cell 0. A cell that is not found in the notebook's text is left out."""
         return {number: code for number, (code, _, _) in self._places.items()}
 
     @cached_property
@@ -79,3 +106,20 @@ class Document:
         lines = re.findall(r".*\n|.+", code)
         written = (spelled.get(line) or json.dumps(line, ensure_ascii=self.text.isascii()) for line in lines)
         return head + (between.join(written) or '""') + tail
+
+
+def _check_size(code: str) -> None:
+    # Words and signs are quicker to count than tokens, and there are never fewer.
+    may_be_dense = len(code) > MAX_TOKENS and _WORD_OR_SIGN.subn("", code, MAX_TOKENS)[1] == MAX_TOKENS
+    if len(code) > MAX_CODE_CHARACTERS or (may_be_dense and not _has_few_tokens(code)):
+        limits = f"{MAX_CODE_CHARACTERS >> 20} MB of code or {MAX_TOKENS:,} tokens"
+        raise TfcompatError(f"It is past the limit of {limits}. Split it, or leave it out with --exclude.")
+
+
+def _has_few_tokens(code: str) -> bool:
+    """Before Python 3.12 an f-string is one token, so each of its characters counts."""
+    tokens = tokenize.generate_tokens(io.StringIO(code).readline)
+    sizes = (len(token.string) if _F_STRING.match(token.string) else 1 for token in tokens)
+    with suppress(tokenize.TokenError, SyntaxError):
+        return all(total <= MAX_TOKENS for total in accumulate(sizes))
+    return False
