@@ -83,7 +83,7 @@ def examine(
     surveyed = survey_matcher(start, end, None if unsurveyed or start == end else survey)
     collector = Collector([*wanted, *asked, *shapes], surveyed, programs)
     project = Project(collector, files, programs, facts or Facts())
-    with _room_to_read():
+    with room_to_read():
         project.read_all()
         findings = list(pattern_findings(rules, collector.matcher, start))
         findings += collector.survey_findings()
@@ -136,7 +136,7 @@ def examine(
 
 
 @contextmanager
-def _room_to_read() -> Iterator[None]:
+def room_to_read() -> Iterator[None]:
     """Allow deep recursion, and pause the garbage collector, which would double the time and free little."""
     limit, collects = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from pytest_tfcompat.analysis.parsing import parse_in_place
 from pytest_tfcompat.fix import imports
+from pytest_tfcompat.fix.alignment import realigned
 from pytest_tfcompat.fix.code import edited
-from pytest_tfcompat.fix.model import Fix, Import, Package, Shim, TextEdit, Unfit
+from pytest_tfcompat.fix.model import Fix, Import, Package, Shim, TextEdit, Unfit, overlaps_any
 from pytest_tfcompat.fix.project import Project
 from pytest_tfcompat.fix.shim_placing import ShimPlacing
 from pytest_tfcompat.fix.working_copy import FixId, Made, WorkingCopy, traced
@@ -47,21 +48,12 @@ def _compatible(copy: WorkingCopy, fixes: Iterable[Fix]) -> list[Made]:
     for fix in fixes:
         new = [part for part in fix.parts if isinstance(part, TextEdit | Package) and part not in have]
         edits = [part for part in new if isinstance(part, TextEdit)]
-        if new and not any(_overlaps(edit, by_cell[edit.file, edit.cell]) for edit in edits):
+        if new and not any(overlaps_any(edit, by_cell[edit.file, edit.cell]) for edit in edits):
             for edit in edits:
                 insort(by_cell[edit.file, edit.cell], edit)
             have.update(new)
             made.append(Made(copy.id_of(fix), fix))
     return made
-
-
-def _overlaps(edit: TextEdit, ordered: list[TextEdit]) -> bool:
-    index = bisect_left(ordered, (edit.file, edit.cell, edit.end + 1))
-    while index and ordered[index - 1].end >= edit.start:
-        index -= 1
-        if edit.overlaps(ordered[index]):
-            return True
-    return False
 
 
 def _with(project: Project, made: Sequence[Made]) -> WorkingCopy:
@@ -84,6 +76,8 @@ def _with(project: Project, made: Sequence[Made]) -> WorkingCopy:
     documents, origins = dict(copy.documents), dict(copy.origins)
     for label, cells in by_file.items():
         old = copy.document(label)
+        for cell, edits in cells.items():
+            edits.update(dict.fromkeys(realigned(old.cells[cell], edits)))
         texts = {cell: edited(old.cells[cell], edits) for cell, edits in cells.items()}
         try:
             for cell, text in texts.items():

@@ -2,24 +2,22 @@
 
 import ast
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from pytest_tfcompat.analysis.interpret.programs import Programs
-from pytest_tfcompat.fix.code import Scope, first_line
 from pytest_tfcompat.fix.model import Location
-from pytest_tfcompat.fix.parsed import ImportStatement, ParsedFile
+from pytest_tfcompat.fix.outline import Outline
+from pytest_tfcompat.fix.parsed import ParsedFile
 from pytest_tfcompat.fix.working_copy import WorkingCopy
 
 _RUN_BY_A_TOOL = re.compile(r"(?:.*/)?(?:test_[^/]*|[^/]*_test|conftest|__main__)\.py|.*\.ipynb", re.I)
 _MAIN_GUARD = re.compile(rb"__name__\s*==\s*['\"]__main__")
 _MAY_ACT = re.compile(rb"^(?:with |for |while |def main\(|[\w.]+\()", re.M)
-_DECLARES = re.compile(r"DEFINE_|register|logging|warnings|\.path\.|environ|disable_|enable_|seed")
+_DECLARES = re.compile(r"DEFINE_|register|logging|warnings|\.path\.|environ|disable_|enable_|seed|namedtuple|^re\.")
 # Methods that a framework or a test runner calls, so that the project need not.
 _HOOK = re.compile(r"_|test|setUp|tearDown|call|build|on_|compute_|get_|from_|before_|after_|begin|end|\w+_step|run")
-_WORD = re.compile(r"\w+")
 
 
 class _Unit(NamedTuple):
@@ -36,6 +34,9 @@ class EntryPoints:
         self._programs, self._copy, self._parsed = programs, copy, parsed
         self.is_entry, self.acts, self.loading = cache(self._is_entry), cache(self._acts), cache(self._loading)
         self._users, self._reaching_unit = cache(self._find_users), cache(self._find_reaching)
+        self._computes = cache(self._find_computing)
+        self._computing: set[str] = set()
+        self._is_called, self._outline = cache(self._find_call), cache(lambda file: Outline(copy.document(file)))
 
     def is_imported(self, file: str) -> bool:
         return bool(self._programs.importers[file] - {file})
@@ -60,61 +61,54 @@ class EntryPoints:
                     return True
         return False
 
+    def computes_on_import(self, entry: str) -> bool:
+        """Whether a file that `entry` imports may make a tensor meanwhile."""
+        files = [file for file in self._copy.paths if file != entry and entry in self._programs.loaders(file)]
+        return not self._computing.isdisjoint(files) or any(map(self._computes, files))
+
+    def _find_computing(self, file: str) -> bool:
+        parts = (part for code in self._parsed(file).cells.values() for part in _run_on_import(code.tree.body))
+        calls = (ast.unparse(node.func) for part in parts for node in ast.walk(part) if isinstance(node, ast.Call))
+        if found := not all(map(_DECLARES.search, calls)):
+            self._computing.add(file)
+        return found
+
     def _loading(self, file: str) -> frozenset[str]:
         """The entry points whose programs import `file`, or are it."""
         return frozenset(filter(self.is_entry, self._programs.loaders(file)))
 
     def reaching(self, place: Location) -> frozenset[str]:
         """Those whose programs name the function or class around `place`, and what names that, and so on."""
-        code = self._parsed(place.file).cells.get(place.cell)
-        if code is None or _starts_by_itself(top := code.top_statement(place.line)):
-            return self.loading(place.file)
-        assert isinstance(top, Scope)
-        inside = (each for each in top.body if first_line(each) <= place.line <= (each.end_lineno or 0))
-        method = next(inside, None) if isinstance(top, ast.ClassDef) else None
-        is_plain = isinstance(method, Scope) and not (method.decorator_list or _HOOK.match(method.name))
-        if is_plain and not self._is_called_anywhere(getattr(method, "name", "")):
+        name, method = self._outline(place.file).around(place.cell, place.line)
+        if name and method and not _HOOK.match(method) and not self._is_called(method):
             return frozenset()
-        return self._reaching_unit(_Unit(place.file, top.name))
+        return self._reaching_unit(_Unit(place.file, name))
 
-    def _is_called_anywhere(self, method: str) -> bool:
-        return any(re.search(rf"[.'\"]{method}\b".encode(), self._copy.document(f).data) for f in self._copy.paths)
+    def _find_call(self, method: str) -> bool:
+        calls = [f"{sign}{method}".encode() for sign in ".'\""]
+        return any(call in self._copy.document(file).data for file in self._copy.paths for call in calls)
 
     def _find_reaching(self, unit: _Unit) -> frozenset[str]:
-        most = self.loading(unit.file)
         found: set[str] = set()
         seen = {unit}
         for each in (waiting := [unit]):
             if not each.name or (each.name == "main" and self.is_entry(each.file)):
                 found |= self.loading(each.file)
             elif not self.loading(each.file) <= found:
-                files = (file for file in self._programs.loaders(each.file) if not self.loading(file) <= found)
-                new = set(self._naming(each.name, files)) - seen
+                new = self._users(each) - seen
                 waiting += sorted(new)
                 seen |= new
-        return most & found
+        return self.loading(unit.file) & found
 
-    def _naming(self, name: str, files: Iterable[str]) -> Iterator[_Unit]:
-        for file in files:
-            if file in self._copy.paths and name.encode() in self._copy.document(file).data:
-                yield from self._users(file).get(name, ())
-
-    def _find_users(self, file: str) -> dict[str, set[_Unit]]:
-        """For each word, the units of a file that have it. Strings count, as `getattr` may be given them."""
-        found = defaultdict(set)
-        for code in self._parsed(file).cells.values():
-            for top in code.tree.body:
-                text = code.text[code.start_of_line(first_line(top)) : code.end_of_line(top.end_lineno or 0)]
-                if isinstance(top, ImportStatement):
-                    text = " ".join(alias.name for alias in top.names if alias.asname)
-                unit = _Unit(file, "" if _starts_by_itself(top) else getattr(top, "name", ""))
-                for word in set(_WORD.findall(text)):
-                    found[word].add(unit)
-        return found
+    def _find_users(self, unit: _Unit) -> set[_Unit]:
+        files = (file for file in self._programs.loaders(unit.file) if file in self._copy.paths)
+        return {_Unit(file, name) for file in files for name in self._outline(file).naming(unit.name)}
 
 
-def _starts_by_itself(statement: ast.stmt) -> bool:
-    """All but a plain definition. A decorator may register one, and a runner finds a test by its name."""
-    if not isinstance(statement, Scope):
-        return True
-    return bool(statement.decorator_list) or "test" in statement.name.lower()
+def _run_on_import(body: list[ast.stmt]) -> Iterator[ast.AST]:
+    """Of a function, only its parameters' defaults."""
+    for node in body:
+        if isinstance(node, ast.ClassDef):
+            yield from _run_on_import(node.body)
+        elif not (isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)):
+            yield node.args if isinstance(node, ast.FunctionDef) else node

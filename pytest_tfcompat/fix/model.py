@@ -1,5 +1,6 @@
 """What a rule answers: a `Fix`, made of parts in any files, or a `Skipped` that says why there is none."""
 
+from bisect import bisect_left
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -39,6 +40,16 @@ class TextEdit(NamedTuple):
         if self.may_touch or other.may_touch:
             return self.start < other.end and other.start < self.end
         return self.start <= other.end and other.start <= self.end
+
+
+def overlaps_any(edit: TextEdit, ordered: list[TextEdit]) -> bool:
+    """`ordered` are sorted, and do not overlap each other."""
+    index = bisect_left(ordered, (edit.file, edit.cell, edit.end + 1))
+    while index and ordered[index - 1].end >= edit.start:
+        index -= 1
+        if edit.overlaps(ordered[index]):
+            return True
+    return False
 
 
 class Import(NamedTuple):
@@ -85,7 +96,6 @@ class Fix:
     risk: str = ""  # why it is unsafe; empty for a safe fix
     caution: str = ""  # what the user should know of it
     is_speculative: bool = False  # No finding that is reported asks for it, so only a run can.
-    goes_first: bool = False  # It changes what other lines mean, so their fixes wait for the next scan.
     edit: Edit | None = None  # the written edit that it comes from
 
     @property

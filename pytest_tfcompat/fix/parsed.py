@@ -56,6 +56,7 @@ class ParsedFile:
     def __init__(self, label: str, document: Document, bindings: Mapping[str, str]) -> None:
         self.label, self.document, self.bindings = label, document, bindings
         self.cells: dict[int, Code] = {}
+        self._mentions: dict[str, bool] = {}
         with suppress(TfcompatError, ValueError, SyntaxError, AttributeError):  # The scan says what cannot be read.
             for number, text in document.cells.items() if document.is_readable else ():
                 with suppress(SyntaxError, RecursionError):
@@ -94,19 +95,21 @@ class ParsedFile:
 
     def mentions(self, name: str) -> bool:
         """Whether the name is read, bound or exported in any scope. An import alone does not count."""
-        word = re.compile(rf"\b{re.escape(name)}\b")
-        return any(word.search(code.text) for code in self.cells.values()) and name in self._mentioned
+        if name not in self._mentions:
+            word = re.compile(rf"{name}\b(?<![\w.]{name})")
+            found = ((code, each.start()) for code in self.cells.values() for each in word.finditer(code.text))
+            tops = dict.fromkeys(code.top_statement(code.line_of(offset)) for code, offset in found)
+            self._mentions[name] = any(_names(node, name) for top in tops for node in ast.walk(top))
+        return self._mentions[name]
 
-    @cached_property
-    def _mentioned(self) -> set[str]:
-        found = set()
-        for node in (node for code in self.cells.values() for node in ast.walk(code.tree)):
-            match node:
-                case ast.Name(name) | ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name):
-                    found.add(name)
-                case ast.Assign([ast.Name("__all__")], listed) | ast.AugAssign(ast.Name("__all__"), _, listed):
-                    found.update(str(each.value) for each in ast.walk(listed) if isinstance(each, ast.Constant))
-        return found
+
+def _names(node: ast.AST, name: str) -> bool:
+    match node:
+        case ast.Name(found) | ast.arg(found) | ast.FunctionDef(found) | ast.ClassDef(found):
+            return found == name
+        case ast.Assign([ast.Name("__all__")], listed) | ast.AugAssign(ast.Name("__all__"), _, listed):
+            return any(isinstance(each, ast.Constant) and each.value == name for each in ast.walk(listed))
+    return False
 
 
 def _bound_by(statement: ast.AST) -> Iterator[str]:

@@ -1,17 +1,18 @@
 """Porting a set of files in memory: scan, make the fixes that were chosen, and scan again until none is left."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from pytest_tfcompat.analysis.discovery import SourceFiles
 from pytest_tfcompat.analysis.findings import Finding
-from pytest_tfcompat.analysis.scanner import examine
+from pytest_tfcompat.analysis.scanner import examine, room_to_read
 from pytest_tfcompat.fix.applying import applied
 from pytest_tfcompat.fix.hunks import hunks_of
-from pytest_tfcompat.fix.model import Fix, Location, Skipped
+from pytest_tfcompat.fix.model import Fix, Location, Package, Skipped
 from pytest_tfcompat.fix.project import Project
-from pytest_tfcompat.fix.rules import SHAPES, fixes_for, in_order_of_answering, keras_2
+from pytest_tfcompat.fix.rules import LINE_RULES, PROGRAM_RULES, SHAPES, Rule, fixes_for, in_order_of_answering, keras_2
 from pytest_tfcompat.fix.rules.answers import impact_of
 from pytest_tfcompat.fix.rules.edits import findings_at
 from pytest_tfcompat.fix.scope import EditScope
@@ -76,6 +77,7 @@ class Porter:
     def _unedited(self) -> WorkingCopy:
         return WorkingCopy.of(self.files)
 
+    @room_to_read()
     def port(self, choice: Choice) -> Port:
         port = Port(choice, self._unedited)
         scans: list[Project | None] = []
@@ -100,10 +102,12 @@ class Porter:
     def _settled(self, port: Port, leg: Leg) -> Project:
         project = self._scan(port.copy, leg)
         for _ in range(MAX_ROUNDS):
-            fixes = list(self._chosen(port, project))
-            self._apply(port, project, [fix for fix in fixes if fix.goes_first] or fixes)
+            widest_first = sorted(self._chosen(port, project, PROGRAM_RULES), key=lambda fix: -len(fix.parts))
+            fixes = widest_first or list(self._chosen(port, project, LINE_RULES))
+            self._apply(port, project, fixes)
             if port.copy.documents != project.copy.documents:
-                del project, fixes  # Two scans at once would double the memory.
+                del project
+                gc.collect(0)  # Two scans at once would double the memory.
                 project = self._scan(port.copy, leg)
             elif not any(project.copy.id_of(fix) in port.unfit for fix in fixes):
                 break
@@ -126,7 +130,7 @@ class Porter:
             if (change := change_between(case, *leg)) and change.kind in HARMFUL:
                 yield from ((change, edit) for step in change.explanations for edit in step.edits if edit.at)
 
-    def _chosen(self, port: Port, project: Project) -> Iterator[Fix]:
+    def _chosen(self, port: Port, project: Project, rules: Sequence[Rule]) -> Iterator[Fix]:
         """For each finding, the fix that was tried there, or else the first that the choice takes."""
         choice, copy = port.choice, project.copy
         subjects = {subject for subject, _ in choice.tried_places}
@@ -135,14 +139,20 @@ class Porter:
             is_tried = (finding.change.subject.id, copy.unedited(Location.of(finding.site))) in choice.tried_places
             is_due = impact_of(finding) in choice.impacts and _may_have_a_safe_fix(finding)
             if is_tried or is_due:
-                fixes = _usable(fixes_for(finding, project), port, copy)
+                fixes = _usable(fixes_for(finding, project, rules), port, copy)
                 if is_tried:
                     fixes = iter(sorted(fixes, key=lambda fix: copy.id_of(fix) not in choice.tried))
                 taken = (fix for fix in fixes if copy.id_of(fix) in choice.tried or (is_due and choice.takes(fix)))
-                if (fix := next(taken, None)) and fix.parts:
+                if (fix := next(taken, None)) and _adds_something(fix, copy):
                     if fix.caution and (other := next((each for each in fixes if each.caution), None)):
                         port.alternatives[copy.id_of(fix)] = Alternative(other.caution, hunks_of(other, project))
                     yield fix
+
+
+def _adds_something(fix: Fix, copy: WorkingCopy) -> bool:
+    return bool(fix.text_edits) or any(
+        isinstance(part, Package) and part.name not in copy.packages for part in fix.parts
+    )
 
 
 def _may_have_a_safe_fix(finding: Finding) -> bool:

@@ -135,7 +135,9 @@ class Rewriter:
         text = self._code.text_of(value)
         if has_value and text.startswith(before) and text.endswith(after):
             return []
-        return [self._code.swap(value, self._filled(template, value))]
+        new = self._code.swap(value, self._filled(template, value))
+        is_bracketed = self._code.text[new.start - 2 : new.start] == "=(" and self._code.text[new.end] == ")"
+        return [new._replace(start=new.start - 1, end=new.end + 1) if is_bracketed and before == "(" else new]
 
     def _definition(self, function: ast.FunctionDef, edit: Edit) -> list[TextEdit]:
         """A new name, or a default for a parameter. Those after it need the default too."""

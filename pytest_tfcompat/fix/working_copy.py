@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,7 +60,7 @@ class WorkingCopy:
         contents = {str(each.path): each.data for each in self.documents.values()}
         return replace(self.files, labels=labels, contents=contents)
 
-    @property
+    @cached_property
     def packages(self) -> set[str]:
         return {part.name for each in self.made for part in each.fix.parts if isinstance(part, Package)}
 
@@ -96,6 +97,21 @@ class WorkingCopy:
     def id_of(self, fix: Fix) -> FixId:
         """`fix` must be for this copy's text."""
         return FixId(fix.rule, self.unedited(fix.place))
+
+    def edited_places(self) -> Iterator[tuple[Location, Made]]:
+        """For each fix and each file that it wrote to, a line of the unedited text: its finding's, or the first."""
+        firsts: dict[tuple[Made, str], Location] = {}
+        for (file, cell), lines in self.origins.items():
+            previous = 1
+            for origin in lines:
+                previous = origin.line or previous
+                for made in origin.fixes:
+                    firsts.setdefault((made, file), Location(file, cell, previous))
+        for made in self.made:
+            own = made.id.place._replace(line=made.id.place.line or made.fix.place.line)
+            if any(edit.file == own.file and (not edit.text or edit.start < edit.end) for edit in made.fix.text_edits):
+                firsts[made, own.file] = own
+        return ((place, made) for (made, _), place in firsts.items())
 
     def new_lines(self) -> dict[str, dict[int, int]]:
         """For each edited Python file, where each of its lines is now."""

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from pytest_tfcompat.analysis.discovery import SourceFiles
 from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.analysis.quoting import with_code
+from pytest_tfcompat.analysis.scanner import room_to_read
 from pytest_tfcompat.config import Config
 from pytest_tfcompat.envs.matrix import release_of
 from pytest_tfcompat.errors import TfcompatError
@@ -87,6 +88,7 @@ class Fixer:
         code = [EditedFile(label, port.copy.original(label), new) for label, new in sorted(port.copy.documents.items())]
         return [*code, *filter(_has_changed, self._requirements(port)[0])]
 
+    @room_to_read()
     def result(self, port: Port) -> Fixed:
         inside, outside = self._requirements(port)
         listed = {name for each in inside for name in declared(each.new.path, each.new.text)}
@@ -135,12 +137,12 @@ def _first_change(file: EditedFile) -> int:
 
 
 def _fixed_lines(port: Port) -> Iterator[FixedLine]:
-    for made in sorted((each for each in port.copy.made if each.fix.text_edits), key=lambda each: each.id.place):
-        fix, (file, cell, line) = made.fix, made.id.place
+    for (file, cell, line), made in sorted(port.copy.edited_places(), key=lambda pair: pair[0]):
+        fix = made.fix
         yield FixedLine(
             file=file,
             cell=cell,
-            line=line or fix.place.line,
+            line=line,
             reason=fix.title.rstrip("."),
             id=fix.rule.subject,
             safe=fix.is_safe,

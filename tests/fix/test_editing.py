@@ -27,6 +27,15 @@ BECOMES = {
         "y = 2 * tf.keras.activations.hard_sigmoid(a + b)",
         "y = 2 * tf.clip_by_value(0.2 * (a + b) + 0.5, 0.0, 1.0)",
     ),
+    "no second pair of brackets": ("tf.keras.Input(shape=(3))", "tf.keras.Input(shape=(3,))"),
+    "continuation lines under their bracket": (
+        f"import numpy as np\nif np.round_(a,\n{' ' * 13}f(b,\n{' ' * 15}c)):\n{' ' * 16}g()",
+        f"import numpy as np\nif np.round(a,\n{' ' * 12}f(b,\n{' ' * 14}c)):\n{' ' * 16}g()",
+    ),
+    "a string's lines as they are": (
+        f"import numpy as np\nnp.round_(f('''a\n{' ' * 10}b'''))",
+        f"import numpy as np\nnp.round(f('''a\n{' ' * 10}b'''))",
+    ),
     "after wide characters": ("f('é😀', tf.keras.Input(3))", "f('é😀', tf.keras.Input((3,)))"),
     "one edit inside another": (
         "tf.keras.backend.set_value(model.optimizer.lr, 0.1)",

@@ -1,6 +1,7 @@
 """The rules, in the order in which they are asked. Each gives its answers to one finding, the best first."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from pytest_tfcompat.analysis.findings import Finding
 from pytest_tfcompat.analysis.interpret.values import BOTH
@@ -10,26 +11,28 @@ from pytest_tfcompat.fix.rules import edits, graph_mode, loading, slim, unused_i
 
 Rule = Callable[[Finding, Project], Iterable[Fix | Skipped]]
 
-RULES: tuple[Rule, ...] = (
+# These change what a program's other lines mean, so the other rules wait for the next scan.
+PROGRAM_RULES: tuple[Rule, ...] = (
     graph_mode.switch,
     graph_mode.through_compat_v1,
-    unused_imports.removed,
-    edits.written,
-    edits.derived,
+    partial(edits.written, switch="public-keras"),
     slim.moved,
 )
+LINE_RULES: tuple[Rule, ...] = (unused_imports.removed, edits.written, edits.derived)
 # The sites that rules ask the scan for, beside those of findings.
 SHAPES = (*graph_mode.SHAPES, loading.LOADS_A_MODEL)
 
 
-def fixes_for(finding: Finding, project: Project) -> Iterator[Fix | Skipped]:
+def fixes_for(
+    finding: Finding, project: Project, rules: Iterable[Rule] = (*PROGRAM_RULES, *LINE_RULES)
+) -> Iterator[Fix | Skipped]:
     place = Location.of(finding.site)
     if objection := project.objection(place.file):
         yield Skipped(place, objection)
     elif finding.site.sides != BOTH:
         yield Skipped(place, "It stands behind a check of the version.")
     else:
-        for rule in RULES:
+        for rule in rules:
             yield from rule(finding, project)
 
 

@@ -20,7 +20,6 @@ def answer(
     *,
     title: str = "",
     risk: str = "",
-    goes_first: bool = False,
     edit: Edit | None = None,
 ) -> Fix | Skipped:
     """`variant` tells the rule from the others that answer the same change. `parts` may raise Unfit."""
@@ -42,7 +41,6 @@ def answer(
         risk=risk,
         caution=edit.caution if edit else "",
         is_speculative=is_speculative,
-        goes_first=goes_first,
         edit=edit,
     )
 

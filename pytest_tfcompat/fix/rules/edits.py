@@ -19,10 +19,11 @@ from pytest_tfcompat.model.pattern import Shape
 _OTHER_RESULT = "It may be wrong even where the finding is true."
 
 
-def written(finding: Finding, project: Project) -> Iterator[Fix | Skipped]:
+def written(finding: Finding, project: Project, switch: str = "") -> Iterator[Fix | Skipped]:
+    """The edits of the finding's steps that have this `switch`, or none."""
     for step in finding.steps:
         for number, edit in enumerate(step.edits):
-            if edit.switch != "1.x" and finding.for_edit in (None, edit):
+            if edit.switch == switch and finding.for_edit in (None, edit):
                 yield from _answers(finding, project, (step.release, step.package, number), edit)
 
 
@@ -92,8 +93,7 @@ def _answers(finding: Finding, project: Project, variant: Hashable, edit: Edit) 
             yield from _parts(finding, project, edit)
 
     if is_for(edit, finding, project):
-        risk, goes_first = risk_of(edit, finding), bool(edit.switch)
-        yield answer(finding, project, variant, parts, risk=risk, goes_first=goes_first, edit=edit)
+        yield answer(finding, project, variant, parts, risk=risk_of(edit, finding), edit=edit)
 
 
 def _elsewhere(finding: Finding, project: Project, edit: Edit) -> list[Part]:

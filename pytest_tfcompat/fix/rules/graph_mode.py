@@ -40,16 +40,14 @@ def switch(finding: Finding, project: Project) -> Iterator[Fix | Skipped]:
             return
         parts = partial(_switched, finding, project, edit, reaching or loading)
         risk = edits.risk_of(edit, finding) or ("" if reaching else _NOT_REACHED)
-        yield answer(finding, project, ("1.x", number), parts, title=_AS_1X, risk=risk, goes_first=True, edit=edit)
+        yield answer(finding, project, ("1.x", number), parts, title=_AS_1X, risk=risk, edit=edit)
 
 
 def through_compat_v1(finding: Finding, project: Project) -> Iterator[Fix | Skipped]:
     """`import tensorflow as tf` becomes `import tensorflow.compat.v1 as tf`, in the files of a graph program."""
     file = finding.site.origin.file
     if _crosses_2_0(project) and _is_a_plain_name(finding) and _is_graph_code(project, file):
-        fix = answer(
-            finding, project, "compat.v1 import", partial(_moved, project, file), title=_TO_V1, goes_first=True
-        )
+        fix = answer(finding, project, "compat.v1 import", partial(_moved, project, file), title=_TO_V1)
         if isinstance(fix, Skipped) or fix.parts:
             yield fix
 

@@ -30,7 +30,7 @@ def moved(finding: Finding, project: Project) -> Iterator[Fix | Skipped]:
         files = project.once(moved, lambda: project.files_that_say("contrib"))
         together = tuple(each for each in files if project.programs.may_run_with(each, finding.site.origin.file))
         parts = partial(project.once, (moved, together), lambda: list(_program_moved(project, together)))
-        fix = answer(finding, project, "tf-slim", parts, title=_TITLE, goes_first=True)
+        fix = answer(finding, project, "tf-slim", parts, title=_TITLE)
         lacking = Skipped(fix.place, "tf-slim lacks something else that the file takes from the same module.")
         yield (
             fix if isinstance(fix, Skipped) or any(each.file == fix.place.file for each in fix.text_edits) else lacking

@@ -76,7 +76,9 @@ def _first_import_of_tensorflow(project: Project, entry: str) -> Imported:
             file.code(cell)
     ours = _modules_with_tensorflow(project, entry)
     through = (each for each in file.imports if not ours.isdisjoint(re.findall(r"\w+", _modules_named(each))))
-    candidates = [*(file.imports_from("tensorflow") or file.imports_from(*FRAMEWORKS)), *through]
+    candidates = file.imports_from("tensorflow") or file.imports_from(*FRAMEWORKS)
+    if not any(each.is_global for each in candidates) or project.entry_points.computes_on_import(entry):
+        candidates += through
     if not candidates:
         raise Unfit(f"{entry} starts the program, and imports TensorFlow in no way that can be seen.")
     return min(candidates, key=lambda each: (not each.is_global, each.position))
