@@ -1,6 +1,6 @@
 """Making fixes in a working copy. Each is made whole, or waits for the next scan because it overlaps an earlier one."""
 
-from bisect import bisect_left, insort
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

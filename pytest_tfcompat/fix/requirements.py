@@ -57,12 +57,12 @@ def _in_toml(text: str, end: Setup, missing: list[str]) -> str:
     document = _toml(text)
     for array in _arrays(document):
         still_missing = list(missing)  # An extra or a group may be installed alone.
-        for index, entry in reversed(list(enumerate(array))):
+        for index, entry in list(enumerate(array)):
             if isinstance(entry, str):
                 if (moved := _moved(entry, end)) != entry:
                     array[index] = moved
-                for each in reversed(_taken(still_missing, entry)):
-                    array.insert(index, each)
+                for each in _taken(still_missing, entry):
+                    array.append(each)
     for table in _poetry_tables(document):
         for name in list(table):
             _move_in_poetry(table, name, end)

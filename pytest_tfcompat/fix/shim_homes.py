@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +40,21 @@ def homes_of(project: Project, files: Collection[str]) -> dict[str, Home]:
     for file in [file for file in alone if _stands_alone(project, file)]:
         del homes[file]
     return homes
+
+
+def rival_modules(project: Project, homes: Iterable[Home]) -> list[Path]:
+    """The modules that are imported by their bare name, if one program may have several on its path.
+
+    It then finds only the first, so each must have the shims of all.
+    """
+    if not (flat := {home.path for home in homes if home.module == MODULE}):
+        return []
+    paths, imports = project.copy.paths, _imports_by_file(project)
+    flat |= {paths[file].with_name(f"{MODULE}.py") for file in imports if MODULE in imports[file]} & {*paths.values()}
+    folders = {path.parent for path in flat}
+    names = {path.stem for path in paths.values() if path.parent in folders} - {MODULE}
+    from_afar = (paths[file].with_name(f"{name}.py") for file in imports for name in imports[file] & names)
+    return sorted(flat) if len(flat) > 1 and not all(map(Path.exists, from_afar)) else []
 
 
 def _own_home(project: Project, file: str) -> Home | None:
@@ -104,14 +119,17 @@ def _is_its_root(project: Project, folder: Path) -> bool:
     )
 
 
+def _imports_by_file(project: Project) -> dict[str, set[str]]:
+    """The first word of each absolute import."""
+
+    def read(file: str) -> set[str]:
+        return set(map(bytes.decode, _ABSOLUTE_IMPORT.findall(project.copy.document(file).data)))
+
+    return project.once(_imports_by_file, lambda: {file: read(file) for file in project.copy.paths})
+
+
 def _imported_names(project: Project) -> set[str]:
-    """The first word of each absolute import in any file."""
-
-    def read() -> set[str]:
-        texts = (project.copy.document(file).data for file in project.copy.paths)
-        return {name.decode() for text in texts for name in _ABSOLUTE_IMPORT.findall(text)}
-
-    return project.once(_imported_names, read)
+    return project.once(_imported_names, lambda: set().union(*_imports_by_file(project).values()))
 
 
 def _imported_packages(project: Project, file: str) -> set[str]:

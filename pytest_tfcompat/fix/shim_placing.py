@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pytest_tfcompat.analysis.documents import Document
-from pytest_tfcompat.analysis.shims import MODULE, shim_names
+from pytest_tfcompat.analysis.shims import shim_names
 from pytest_tfcompat.fix import shims
 from pytest_tfcompat.fix.code import first_line
 from pytest_tfcompat.fix.model import Import, Location, Shim, TextEdit
 from pytest_tfcompat.fix.parsed import ImportStatement, ParsedFile, written_paths
 from pytest_tfcompat.fix.project import Project
-from pytest_tfcompat.fix.shim_homes import Home, homes_of
+from pytest_tfcompat.fix.shim_homes import Home, homes_of, rival_modules
 from pytest_tfcompat.fix.spelling import Spelling
 from pytest_tfcompat.fix.working_copy import WorkingCopy
 
@@ -45,28 +45,25 @@ class ShimPlacing:
                 self.parts.append(_imported(parsed, wanted, homes[file]))
             else:
                 self.parts += self._defined(parsed, wanted[0].place, wanted, parsed)
-        for path, files in self._modules(homes).items():
-            example = project.file(files[0])
-            module = self._opened(path, example.code(0).newline)
-            end = Location(module.label, 0, module.code(0).text.count("\n") + 2)
-            self.parts += self._defined(module, end, [shim for file in files for shim in by_file[file]], example)
-
-    def _modules(self, homes: dict[str, Home]) -> dict[Path, list[str]]:
-        """The files that each serves. Of two modules with one name, a program imports only the first: both get all."""
         served: dict[Path, list[str]] = defaultdict(list)
         for file, home in homes.items():
             served[home.path].append(file)
-        flat = [file for file, home in homes.items() if home.module == MODULE]
-        for file, other in ((file, other) for file in flat for other in flat if homes[file] != homes[other]):
-            if not self._project.programs.loaders(file).isdisjoint(self._project.programs.loaders(other)):
-                served[homes[file].path].append(other)
-        return served
+        rivals = rival_modules(project, homes.values())
+        for path in dict.fromkeys([*served, *rivals]):
+            files = [file for each in (rivals if path in rivals else [path]) for file in served.get(each, ())]
+            example = project.file(files[0])
+            module = self._opened(path, example.code(0).newline, rivals if path in rivals else [])
+            end = Location(module.label, 0, module.code(0).text.count("\n") + 2)
+            self.parts += self._defined(module, end, [shim for file in files for shim in by_file[file]], example)
 
-    def _opened(self, path: Path, newline: str) -> ParsedFile:
+    def _opened(self, path: Path, newline: str, rivals: list[Path]) -> ParsedFile:
+        """A new module starts with all that a rival has already."""
         label = next((label for label, known in self.copy.paths.items() if known == path), None)
         if label is None:
             label = Path(os.path.relpath(path) if path.is_relative_to(Path.cwd()) else path).as_posix()
-            self.copy = self.copy.with_file(label, Document(path, _NEW_MODULE.replace("\n", newline).encode()))
+            older = (self._project.copy.document(each) for each, at in self._project.copy.paths.items() if at in rivals)
+            start = next((each.data for each in older), _NEW_MODULE.replace("\n", newline).encode())
+            self.copy = self.copy.with_file(label, Document(path, start))
         bindings: dict[str, str] = {}
         self.files[label] = module = ParsedFile(label, self.copy.document(label), bindings)
         bindings.update(pair for each in module.imports if each.is_global for pair in written_paths(each.statement))

@@ -29,12 +29,12 @@ BECOMES = {
     ),
     "no second pair of brackets": ("tf.keras.Input(shape=(3))", "tf.keras.Input(shape=(3,))"),
     "continuation lines under their bracket": (
-        f"import numpy as np\nif np.round_(a,\n{' ' * 13}f(b,\n{' ' * 15}c)):\n{' ' * 16}g()",
-        f"import numpy as np\nif np.round(a,\n{' ' * 12}f(b,\n{' ' * 14}c)):\n{' ' * 16}g()",
+        f"m = tf.keras.metrics.Mean()\nif m.reset_states(a,\n{' ' * 18}f(b,\n{' ' * 20}c)):\n{' ' * 20}g()",
+        f"m = tf.keras.metrics.Mean()\nif m.reset_state(a,\n{' ' * 17}f(b,\n{' ' * 19}c)):\n{' ' * 20}g()",
     ),
     "a string's lines as they are": (
-        f"import numpy as np\nnp.round_(f('''a\n{' ' * 10}b'''))",
-        f"import numpy as np\nnp.round(f('''a\n{' ' * 10}b'''))",
+        f"m = tf.keras.metrics.Mean()\nm.reset_states(f('''a\n{' ' * 15}b'''))",
+        f"m = tf.keras.metrics.Mean()\nm.reset_state(f('''a\n{' ' * 15}b'''))",
     ),
     "after wide characters": ("f('é😀', tf.keras.Input(3))", "f('é😀', tf.keras.Input((3,)))"),
     "one edit inside another": (

@@ -1,0 +1,3 @@
+import tensorflow.compat.v1 as tf
+
+x = tf.placeholder(tf.float32)

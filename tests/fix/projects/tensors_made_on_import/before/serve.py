@@ -1,0 +1,9 @@
+import net
+
+
+def name():
+    return net.x.name
+
+
+if __name__ == "__main__":
+    print(name())

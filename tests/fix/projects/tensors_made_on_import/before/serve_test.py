@@ -1,0 +1,3 @@
+import serve
+
+assert serve.name()
