@@ -11,8 +11,8 @@ from pytest_tfcompat.cli.running import RunOptions
 from pytest_tfcompat.cli.scan import facts_of_run
 from pytest_tfcompat.envs.naming import parse_spec
 from pytest_tfcompat.envs.provision import to_stderr
-from pytest_tfcompat.fix.outcomes import Outcome
 from pytest_tfcompat.fix.porting import Choice, Port
+from pytest_tfcompat.fix.trial import Trial
 from pytest_tfcompat.fix.trials import Trials
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.questions.compare import Before, Question
@@ -56,7 +56,7 @@ class Prover:
         except KeyboardInterrupt:
             raise Interrupted(proven(fixer, trials.best, trials) if trials.best else fixer.result(port)) from None
 
-    def _announce(self, now: Outcome, trial: str) -> None:
+    def _announce(self, now: Trial, trial: str) -> None:
         """The first diff and verdict go to stderr, since stdout must hold one patch."""
         if not self._has_shown_the_first:
             self._has_shown_the_first = True

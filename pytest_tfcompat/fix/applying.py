@@ -9,7 +9,7 @@ from pytest_tfcompat.analysis.parsing import parse_in_place
 from pytest_tfcompat.fix import imports
 from pytest_tfcompat.fix.alignment import realigned
 from pytest_tfcompat.fix.code import edited
-from pytest_tfcompat.fix.model import Fix, Import, Package, Shim, TextEdit, Unfit, overlaps_any
+from pytest_tfcompat.fix.model import Dependency, Fix, Import, Shim, TextEdit, Unfit, overlaps_any
 from pytest_tfcompat.fix.project import Project
 from pytest_tfcompat.fix.shim_placing import ShimPlacing
 from pytest_tfcompat.fix.working_copy import FixId, Made, WorkingCopy, traced
@@ -43,10 +43,10 @@ def applied(project: Project, fixes: Sequence[Fix]) -> tuple[WorkingCopy, dict[F
 def _compatible(copy: WorkingCopy, fixes: Iterable[Fix]) -> list[Made]:
     """Those that add something, and overlap no earlier one. An edit that two fixes share is no overlap."""
     by_cell: dict[tuple[str, int], list[TextEdit]] = defaultdict(list)
-    have: set[TextEdit | Package] = set(map(Package, copy.packages))
+    have: set[TextEdit | Dependency] = set(map(Dependency, copy.packages))
     made = []
     for fix in fixes:
-        new = [part for part in fix.parts if isinstance(part, TextEdit | Package) and part not in have]
+        new = [part for part in fix.parts if isinstance(part, TextEdit | Dependency) and part not in have]
         edits = [part for part in new if isinstance(part, TextEdit)]
         if new and not any(overlaps_any(edit, by_cell[edit.file, edit.cell]) for edit in edits):
             for edit in edits:

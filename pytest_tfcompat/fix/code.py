@@ -14,7 +14,7 @@ from pytest_tfcompat.analysis.parsing import parse_in_place
 from pytest_tfcompat.fix.model import Location, TextEdit, Unfit
 
 Node = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg
-Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _Kind = TypeVar("_Kind", bound=ast.AST)
 # Between two arguments there are only brackets, blanks, comments and one comma.
 _COMMA = re.compile(r"(?:[\s)\\]|#.*)*,")
@@ -29,7 +29,7 @@ def statements(body: Iterable[ast.AST], *, enters_scopes: bool = True) -> Iterat
     """The statements of a block and of the blocks within it, in order. Much quicker than `ast.walk`."""
     for node in body:
         yield node
-        if enters_scopes or not isinstance(node, Scope):
+        if enters_scopes or not isinstance(node, Definition):
             for block in _BLOCKS:
                 if inner := getattr(node, block, None):
                     yield from statements(inner, enters_scopes=enters_scopes)

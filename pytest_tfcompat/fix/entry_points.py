@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from pytest_tfcompat.analysis.interpret.programs import Programs
 from pytest_tfcompat.fix.model import Location
-from pytest_tfcompat.fix.outline import Outline
 from pytest_tfcompat.fix.parsed import ParsedFile
+from pytest_tfcompat.fix.top_level import TopLevel
 from pytest_tfcompat.fix.working_copy import WorkingCopy
 
 _RUN_BY_A_TOOL = re.compile(r"(?:.*/)?(?:test_[^/]*|[^/]*_test|conftest|__main__)\.py|.*\.ipynb", re.I)
@@ -36,7 +36,7 @@ class EntryPoints:
         self._users, self._reaching_unit = cache(self._find_users), cache(self._find_reaching)
         self._computes = cache(self._find_computing)
         self._computing: set[str] = set()
-        self._is_called, self._outline = cache(self._find_call), cache(lambda file: Outline(copy.document(file)))
+        self._is_called, self._top_level = cache(self._find_call), cache(lambda file: TopLevel(copy.document(file)))
 
     def is_imported(self, file: str) -> bool:
         return bool(self._programs.importers[file] - {file})
@@ -79,7 +79,7 @@ class EntryPoints:
 
     def reaching(self, place: Location) -> frozenset[str]:
         """Those whose programs name the function or class around `place`, and what names that, and so on."""
-        name, method = self._outline(place.file).around(place.cell, place.line)
+        name, method = self._top_level(place.file).around(place.cell, place.line)
         if name and method and not _HOOK.match(method) and not self._is_called(method):
             return frozenset()
         return self._reaching_unit(_Unit(place.file, name))
@@ -102,7 +102,7 @@ class EntryPoints:
 
     def _find_users(self, unit: _Unit) -> set[_Unit]:
         files = (file for file in self._programs.loaders(unit.file) if file in self._copy.paths)
-        return {_Unit(file, name) for file in files for name in self._outline(file).naming(unit.name)}
+        return {_Unit(file, name) for file in files for name in self._top_level(file).naming(unit.name)}
 
 
 def _run_on_import(body: list[ast.stmt]) -> Iterator[ast.AST]:

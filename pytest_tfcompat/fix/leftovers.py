@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from pytest_tfcompat.analysis.findings import Finding
 from pytest_tfcompat.fix.hunks import hunks_of
-from pytest_tfcompat.fix.model import Fix, Location, Package
+from pytest_tfcompat.fix.model import Dependency, Fix, Location
 from pytest_tfcompat.fix.porting import Port
 from pytest_tfcompat.fix.project import Project
 from pytest_tfcompat.fix.rules import fixes_for, in_order_of_answering
@@ -45,7 +45,7 @@ def _why_left(finding: Finding, project: Project, port: Port, declared: Collecti
         elif answer.text_edits:
             advice = "" if answer.is_safe else f"The edit is unsafe. {answer.risk} --unsafe makes it."
             return advice or "Its edit does not settle: check the line.", hunks_of(answer, project)
-        elif packages := {part.name for part in answer.parts if isinstance(part, Package)}:
+        elif packages := {part.name for part in answer.parts if isinstance(part, Dependency)}:
             missing = ", ".join(sorted(packages.difference(declared)))
             return (f"It needs the package {missing}, which no requirements file here lists.", ()) if missing else None
         elif finding.change.kind == "value-changed" and _was_edited_for(finding, project):

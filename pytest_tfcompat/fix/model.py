@@ -68,13 +68,13 @@ class Shim(NamedTuple):
     is_for_loading: bool = False  # The file does not name it, but loads a model that may.
 
 
-class Package(NamedTuple):
+class Dependency(NamedTuple):
     """A package that the project must add to its requirements."""
 
     name: str
 
 
-Part = TextEdit | Import | Shim | Package
+Part = TextEdit | Import | Shim | Dependency
 
 
 class RuleId(NamedTuple):

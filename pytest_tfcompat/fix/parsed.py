@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.analysis.interpret.project import library_path
 from pytest_tfcompat.errors import TfcompatError
-from pytest_tfcompat.fix.code import Code, Scope, statements
+from pytest_tfcompat.fix.code import Code, Definition, statements
 from pytest_tfcompat.fix.model import Unfit
 
 ImportStatement = ast.Import | ast.ImportFrom
@@ -116,7 +116,7 @@ def _bound_by(statement: ast.AST) -> Iterator[str]:
     """The names that a statement itself binds, apart from those of its blocks."""
     if isinstance(statement, ImportStatement):
         yield from map(local_name, statement.names)
-    elif isinstance(statement, Scope):
+    elif isinstance(statement, Definition):
         yield statement.name
     else:
         targets = [*getattr(statement, "targets", ()), getattr(statement, "target", None)]

@@ -10,7 +10,7 @@ from pytest_tfcompat.analysis.findings import Finding
 from pytest_tfcompat.analysis.scanner import examine, room_to_read
 from pytest_tfcompat.fix.applying import applied
 from pytest_tfcompat.fix.hunks import hunks_of
-from pytest_tfcompat.fix.model import Fix, Location, Package, Skipped
+from pytest_tfcompat.fix.model import Dependency, Fix, Location, Skipped
 from pytest_tfcompat.fix.project import Project
 from pytest_tfcompat.fix.rules import LINE_RULES, PROGRAM_RULES, SHAPES, Rule, fixes_for, in_order_of_answering, keras_2
 from pytest_tfcompat.fix.rules.answers import impact_of
@@ -151,7 +151,7 @@ class Porter:
 
 def _adds_something(fix: Fix, copy: WorkingCopy) -> bool:
     return bool(fix.text_edits) or any(
-        isinstance(part, Package) and part.name not in copy.packages for part in fix.parts
+        isinstance(part, Dependency) and part.name not in copy.packages for part in fix.parts
     )
 
 

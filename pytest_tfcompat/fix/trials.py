@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from pytest_tfcompat.analysis.findings import Finding
 from pytest_tfcompat.fix.model import Fix, Location, RuleId
-from pytest_tfcompat.fix.outcomes import Outcome
 from pytest_tfcompat.fix.porting import Choice, Port, Porter
 from pytest_tfcompat.fix.rules import fixes_for
 from pytest_tfcompat.fix.rules.answers import impact_of
+from pytest_tfcompat.fix.trial import Trial
 from pytest_tfcompat.fix.working_copy import FixId, Made
 from pytest_tfcompat.model.report import Report
 
@@ -46,8 +46,8 @@ class Trials:
     porter: Porter
     compare: Callable[[Port], Report]
     root: Path
-    announce: Callable[[Outcome, str], object]
-    best: Outcome | None = None
+    announce: Callable[[Trial, str], object]
+    best: Trial | None = None
     _runs: dict[frozenset[tuple[str, bytes]], Report] = field(default_factory=dict)
 
     @property
@@ -58,9 +58,9 @@ class Trials:
     def ran_out(self) -> bool:
         return self.runs >= MAX_RUNS
 
-    def improve(self, port: Port) -> Outcome:
+    def improve(self, port: Port) -> Trial:
         self._runs[_contents(port)] = first = self.compare(port)
-        self.best = now = Outcome(port, first, self.root)
+        self.best = now = Trial(port, first, self.root)
         while now.faults and not self.ran_out:
             added = self._past_a_failure(now) if now.failures else self._closer(now)
             if not (better := added or self._without_harm(now)):
@@ -69,7 +69,7 @@ class Trials:
         self.best = self._without_a_doubtful_cure(now)
         return self.best
 
-    def _past_a_failure(self, now: Outcome) -> Outcome | None:
+    def _past_a_failure(self, now: Trial) -> Trial | None:
         """One rule at a time, at the lines that failed. A rule that helps is then tried at its other lines."""
         for group in self._tied(now):
             tried = self._outcome(now, _adding, [group])
@@ -78,7 +78,7 @@ class Trials:
                 return self._widened(tried, next(iter(group.ids)).rule)
         return None
 
-    def _widened(self, now: Outcome, rule: RuleId) -> Outcome:
+    def _widened(self, now: Trial, rule: RuleId) -> Trial:
         """Lines at which nothing was found keep the edit only if the run is better for it."""
         others = [(finding, fix) for finding, fix in self._unmade(now, {rule.subject}) if fix.rule == rule]
         are_found = all(finding.for_edit is None for finding, _ in others)
@@ -88,7 +88,7 @@ class Trials:
                 return wide
         return now
 
-    def _closer(self, now: Outcome) -> Outcome | None:
+    def _closer(self, now: Trial) -> Trial | None:
         """The fixes that the differences point to; and then those for the reported changes of results."""
         if better := self._fewest(now, _adding, self._tied(now)):
             return better
@@ -97,13 +97,13 @@ class Trials:
         fixes = [fix for _, fix in unmade if fix.impact == "results" and not fix.is_speculative]
         return self._fewest(now, _adding, _grouped(now, fixes, first_only=True))
 
-    def _without_harm(self, now: Outcome) -> Outcome | None:
+    def _without_harm(self, now: Trial) -> Trial | None:
         """Take back the fixes that wrote the lines at fault; or else any, if the run goes better with none."""
         copy = now.port.copy
         blamed = [made for place in now.places for made in copy.origin(place).fixes]
         return self._fewest(now, _refusing, _by_rule(blamed)) or self._fewest(now, _refusing, _by_rule(copy.made))
 
-    def _without_a_doubtful_cure(self, now: Outcome) -> Outcome:
+    def _without_a_doubtful_cure(self, now: Trial) -> Trial:
         """An unsafe fix that cured a failure goes again, if results first differ at its line for no other cause."""
         first = now.verdict.first_difference
         if now.failures or first is None:
@@ -115,7 +115,7 @@ class Trials:
         doubtful = [made for made in cures if causes <= {made.id.rule.subject}]
         return (doubtful and self._outcome(now, _refusing, _by_rule(doubtful), past_the_limit=True)) or now
 
-    def _fewest(self, now: Outcome, vary: _Vary, groups: Sequence[_Group]) -> Outcome | None:
+    def _fewest(self, now: Trial, vary: _Vary, groups: Sequence[_Group]) -> Trial | None:
         """Halve the groups for as long as one half does as well as the whole, or adding the whole does harm."""
         if not groups or (whole := self._outcome(now, vary, groups)) is None:
             return None
@@ -126,7 +126,7 @@ class Trials:
                     return part
         return whole if helps else None
 
-    def _tied(self, now: Outcome) -> list[_Group]:
+    def _tied(self, now: Trial) -> list[_Group]:
         """The unmade fixes for the faults' known causes, and then the others at their lines, the innermost first."""
         ranks = {place: rank for rank, place in enumerate(now.places)}
 
@@ -148,7 +148,7 @@ class Trials:
         return _grouped(now, [fix for _, fix in nearest], first_only=not now.failures)
 
     def _unmade(
-        self, now: Outcome, subjects: Collection[str] | None, is_wanted: Callable[[Finding], bool] = bool
+        self, now: Trial, subjects: Collection[str] | None, is_wanted: Callable[[Finding], bool] = bool
     ) -> Iterator[tuple[Finding, Fix]]:
         """At lines that the old run may have executed."""
         port = now.port
@@ -163,8 +163,8 @@ class Trials:
                             yield finding, fix  # type: ignore[misc]
 
     def _outcome(
-        self, now: Outcome, vary: _Vary, groups: Sequence[_Group], *, past_the_limit: bool = False
-    ) -> Outcome | None:
+        self, now: Trial, vary: _Vary, groups: Sequence[_Group], *, past_the_limit: bool = False
+    ) -> Trial | None:
         port = self.porter.port(vary(now.port.choice, frozenset().union(*(group.ids for group in groups))))
         if (contents := _contents(port)) not in self._runs:
             if self.ran_out and not past_the_limit:
@@ -172,14 +172,14 @@ class Trials:
             titles = "; ".join(dict.fromkeys(group.title for group in groups))
             self.announce(now, f"Trying {'with' if vary is _adding else 'without'} the edit for: {titles}")
             self._runs[contents] = self.compare(port)
-        return Outcome(port, self._runs[contents], self.root)
+        return Trial(port, self._runs[contents], self.root)
 
 
 def _contents(port: Port) -> frozenset[tuple[str, bytes]]:
     return frozenset((label, each.data) for label, each in port.copy.documents.items())
 
 
-def _grouped(now: Outcome, fixes: Sequence[Fix], *, first_only: bool = False) -> list[_Group]:
+def _grouped(now: Trial, fixes: Sequence[Fix], *, first_only: bool = False) -> list[_Group]:
     """By rule, in order. With `first_only`, a finding's second choice is left out."""
     firsts = {(fix.rule.subject, fix.place): fix.rule for fix in reversed(fixes)}
     kept = (fix for fix in fixes if not first_only or firsts[fix.rule.subject, fix.place] == fix.rule)

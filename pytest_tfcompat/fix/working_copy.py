@@ -12,7 +12,7 @@ from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_bytes
 from pytest_tfcompat.fix.code import in_order
-from pytest_tfcompat.fix.model import Fix, Location, Package, RuleId, TextEdit
+from pytest_tfcompat.fix.model import Dependency, Fix, Location, RuleId, TextEdit
 from pytest_tfcompat.model.source_map import FileMap, SourceMap
 
 
@@ -62,7 +62,7 @@ class WorkingCopy:
 
     @cached_property
     def packages(self) -> set[str]:
-        return {part.name for each in self.made for part in each.fix.parts if isinstance(part, Package)}
+        return {part.name for each in self.made for part in each.fix.parts if isinstance(part, Dependency)}
 
     def original(self, label: str) -> Document | None:
         """As it was first read. None for a file that is new."""

@@ -18,7 +18,7 @@ from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_bytes
 from pytest_tfcompat.fix.diffs import EditedFile
 from pytest_tfcompat.fix.leftovers import leftovers
-from pytest_tfcompat.fix.model import Package, Skipped
+from pytest_tfcompat.fix.model import Dependency, Skipped
 from pytest_tfcompat.fix.porting import Port, Porter
 from pytest_tfcompat.fix.requirements import declared, requirement_files, upgraded
 from pytest_tfcompat.fix.scope import EditScope
@@ -163,7 +163,7 @@ def _other_skipped(port: Port, listed: set[str]) -> Iterator[SkippedLine]:
         part.name: made.fix.place
         for made in reversed(port.copy.made)
         for part in made.fix.parts
-        if isinstance(part, Package) and made.fix.text_edits and part.name not in listed
+        if isinstance(part, Dependency) and made.fix.text_edits and part.name not in listed
     }
     missing = (Skipped(place, f"Install {name}: no requirements file here lists it.") for name, place in needs.items())
     for (file, cell, line), reason in (*port.skipped, *missing):

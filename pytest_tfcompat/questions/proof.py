@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pytest_tfcompat.fix.outcomes import Outcome
+from pytest_tfcompat.fix.trial import Trial
 from pytest_tfcompat.fix.trials import MAX_RUNS, Trials
 from pytest_tfcompat.questions.fix import Fixed, Fixer, environments_of, on_keras_2
 from pytest_tfcompat.wording.text import counted
@@ -15,7 +15,7 @@ from pytest_tfcompat.wording.text import counted
 _FROM_SOURCE = "A finding with a confidence comes from your source. The run did not show it, or did not get that far."
 
 
-def proven(fixer: Fixer, outcome: Outcome, trials: Trials) -> Fixed:
+def proven(fixer: Fixer, outcome: Trial, trials: Trials) -> Fixed:
     fixed, run = fixer.result(outcome.port), outcome.run
     left = fixed.report
     seen = {(each.file, each.line) for each in run.changes}
@@ -38,7 +38,7 @@ def proven(fixer: Fixer, outcome: Outcome, trials: Trials) -> Fixed:
     return dataclasses.replace(fixed, report=both)
 
 
-def _on_trials(trials: Trials, outcome: Outcome) -> Iterator[str]:
+def _on_trials(trials: Trials, outcome: Trial) -> Iterator[str]:
     choice = outcome.port.choice
     if trials.runs > 1:
         kept = sum(made.id in choice.tried for made in outcome.port.copy.made)

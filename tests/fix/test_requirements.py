@@ -7,13 +7,15 @@ from pytest_tfcompat.records.catalogue import recorded_id
 
 LISTS = {
     "TensorFlow_CPU >= 2.1 , < 3  # why\r\n": "tf-slim\r\nTensorFlow_CPU==2.22.*  # why\r\n",
-    "tensorflow==1.15 ; os_name=='nt'\ntensorflow-macos==2.9": "tf-slim\ntensorflow==2.22.* ; os_name=='nt'\ntensorflow==2.22.*",
-    "tf_slim==1.1\ntensorflow\ntensorflow-text==2.15.0\n": "tf_slim==1.1\ntensorflow==2.22.*\ntensorflow-text==2.22.*\n",
+    "tensorflow==1.15 ; os_name=='nt'\ntensorflow-macos==2.9": (
+        "tf-slim\ntensorflow==2.22.* ; os_name=='nt'\ntensorflow==2.22.*"
+    ),
+    "tf_slim\ntensorflow\ntensorflow-text==2.15.0\n": "tf_slim\ntensorflow==2.22.*\ntensorflow-text==2.22.*\n",
     "-r base.txt\n# tensorflow==1.15\ntensorflow-hub==0.1\n": "-r base.txt\n# tensorflow==1.15\ntensorflow-hub==0.1\n",
 }
 PROJECTS = {
     "[project]\ndependencies = [\n  'a',  # b\n  'tensorflow (>=2.15,<2.16)',\n]\n": (
-        '[project]\ndependencies = [\n  \'a\',  # b\n  "tf-slim",\n  "tensorflow==2.22.*",\n]\n'
+        '[project]\ndependencies = [\n  \'a\',  # b\n  "tensorflow==2.22.*",\n  "tf-slim",\n]\n'
     ),
     '[project.optional-dependencies]\ntf = ["tensorflow<2"]\n': (
         '[project.optional-dependencies]\ntf = ["tensorflow==2.22.*", "tf-slim"]\n'

@@ -7,7 +7,7 @@ from pytest_tfcompat.analysis.findings import Finding
 from pytest_tfcompat.analysis.interpret.paths import ROOTS
 from pytest_tfcompat.analysis.interpret.values import BOTH, UNKNOWN, possible
 from pytest_tfcompat.analysis.patterns.symbols import paths_of
-from pytest_tfcompat.fix.model import Fix, Location, Package, Part, Skipped, Unfit
+from pytest_tfcompat.fix.model import Dependency, Fix, Location, Part, Skipped, Unfit
 from pytest_tfcompat.fix.project import Project
 from pytest_tfcompat.fix.rules import file_names, public_keras, site, startup
 from pytest_tfcompat.fix.rules.answers import NOT_SHOWN, answer
@@ -126,5 +126,5 @@ def _parts(finding: Finding, project: Project, edit: Edit) -> list[Part]:
         *(file_names.renamed(finding, project, edit) if edit.suffix else ()),
         *(public_keras.moved(finding, project) if edit.switch else ()),
         *(startup.defined(finding, project, edit.define) if edit.define else ()),
-        *([Package(edit.requires)] if edit.requires else ()),
+        *([Dependency(edit.requires)] if edit.requires else ()),
     ]

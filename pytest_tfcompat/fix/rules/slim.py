@@ -10,7 +10,7 @@ from pytest_tfcompat.analysis.patterns.symbols import paths_of
 from pytest_tfcompat.files import read_text, shipped
 from pytest_tfcompat.fix.code import Code
 from pytest_tfcompat.fix.imports import import_of
-from pytest_tfcompat.fix.model import Fix, Package, Part, Skipped, Unfit
+from pytest_tfcompat.fix.model import Dependency, Fix, Part, Skipped, Unfit
 from pytest_tfcompat.fix.parsed import written_paths
 from pytest_tfcompat.fix.project import Project
 from pytest_tfcompat.fix.rules import edits
@@ -70,7 +70,7 @@ def _program_moved(project: Project, files: tuple[str, ...]) -> Iterator[Part]:
                 yield code.swap(statement, (code.newline + code.indent_of(statement)).join(lines))
         for code in file.cells.values():
             yield from _spelled_anew(project, code, broken)
-    yield Package("tf-slim")
+    yield Dependency("tf-slim")
 
 
 def _own_fix(finding: Finding, project: Project) -> Fix | None:

@@ -8,7 +8,7 @@ from functools import partial
 
 from pytest_tfcompat.analysis.findings import Finding
 from pytest_tfcompat.fix import imports, shims
-from pytest_tfcompat.fix.code import Scope
+from pytest_tfcompat.fix.code import Definition
 from pytest_tfcompat.fix.model import Part, TextEdit, Unfit
 from pytest_tfcompat.fix.parsed import FRAMEWORKS, Imported
 from pytest_tfcompat.fix.project import Project
@@ -19,7 +19,7 @@ _PLAIN = re.compile(r"import tensorflow(\.compat\.v1)? as \w+")
 def defined(finding: Finding, project: Project, source: str) -> Iterator[Part]:
     """An edit's `define`. A function or class goes into the finding's file."""
     source = textwrap.dedent(source).strip()
-    if isinstance(definition := ast.parse(source).body[0], Scope):
+    if isinstance(definition := ast.parse(source).body[0], Definition):
         code, node = project.node(finding.site)
         file, spelling = project.file(code.file), project.spelling(code, code.top_statement(finding.site.line))
         text = spelling.of_code(source)

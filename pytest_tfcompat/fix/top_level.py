@@ -12,7 +12,7 @@ _TOP_LEVEL = re.compile(r"\n(?:(?:async +)?(?:def|class) +(\w+)|(import |from \S
 _METHOD = re.compile(r"\n([ \t]+)(?:async +)?def +(\w+)")
 
 
-class Outline:
+class TopLevel:
     """A definition goes by its name. Code that runs on import goes by "", and so does whatever is in doubt.
 
     That includes what has a decorator, which may register it, and tests, which a runner finds by their names.

@@ -15,7 +15,7 @@ _EVIDENCE = ("tests", "steps", "variables", "outputs")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Trial:
     """`run` compares the port with the old code, and names its files from `root`."""
 
     port: Port
@@ -61,7 +61,7 @@ class Outcome:
     def _labels(self) -> dict[Path, str]:
         return {path: label for label, path in self.port.copy.paths.items()}
 
-    def is_better_than(self, other: "Outcome") -> bool:
+    def is_better_than(self, other: "Trial") -> bool:
         """It fails less often, or later, or with the next known error of the same statement; or else differs less."""
         if len(self.failures) != len(other.failures):
             return len(self.failures) < len(other.failures)
@@ -69,12 +69,12 @@ class Outcome:
             return len(self.differences) < len(other.differences) and self._sees_as_much_as(other)
         return self._progress > other._progress
 
-    def gets_past_a_cause_of(self, other: "Outcome") -> bool:
+    def gets_past_a_cause_of(self, other: "Trial") -> bool:
         """One statement can hold two errors. Here the first is gone, and the second is another known one."""
         is_as_far = len(self.failures) == len(other.failures) > 0 and self._progress == other._progress
         return is_as_far and bool(other.causes - self.causes) and bool(self.causes - other.causes)
 
-    def is_worse_than(self, other: "Outcome") -> bool:
+    def is_worse_than(self, other: "Trial") -> bool:
         return other.is_better_than(self) or not (self.failures or other.failures or self._sees_as_much_as(other))
 
     @property
@@ -82,7 +82,7 @@ class Outcome:
         failures = self.verdict.failures
         return sum(each.progress for each in failures), sum(each.training_steps for each in failures)
 
-    def _sees_as_much_as(self, other: "Outcome") -> bool:
+    def _sees_as_much_as(self, other: "Trial") -> bool:
         """Fewer differences mean nothing where less was compared."""
         mine, theirs = self.verdict.evidence, other.verdict.evidence
         has_all = all(getattr(mine, kind) >= getattr(theirs, kind) for kind in _EVIDENCE)
