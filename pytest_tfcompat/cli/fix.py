@@ -46,6 +46,7 @@ from pytest_tfcompat.wording.text import counted, inert
 @click.option("--keep-keras-2", is_flag=True, help="Move to the tf_keras package, in place of porting to Keras 3.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out what this .gitignore line would.")
 @old_code_option
+@click.option("--fresh", is_flag=True, help="Run the old code again, even if an earlier run is remembered.")
 @run_flags
 @fail_on_option
 @output_options
@@ -59,6 +60,7 @@ def command(
     keep_keras_2: bool,
     exclude: tuple[str, ...],
     old_code: str | None,
+    fresh: bool,
     options: RunOptions,
     fail_on: frozenset[Kind],
     format: Format | None,
@@ -86,7 +88,7 @@ def command(
         from pytest_tfcompat.cli.proving import Interrupted, Prover  # Slow to import.
 
         try:
-            fixed = Prover(fixer, start, options, old_code).prove(choice)
+            fixed = Prover(fixer, start, options, old_code, fresh, output).prove(choice)
         except Interrupted as interruption:
             _tell(interruption.fixed, False, format, output)
             raise KeyboardInterrupt from None

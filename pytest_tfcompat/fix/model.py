@@ -96,6 +96,7 @@ class Fix:
     risk: str = ""  # why it is unsafe; empty for a safe fix
     caution: str = ""  # what the user should know of it
     is_speculative: bool = False  # No finding that is reported asks for it, so only a run can.
+    is_essential: bool = False  # The old run executed its line, which is sure to fail without it.
     edit: Edit | None = None  # the written edit that it comes from
 
     @property

@@ -98,10 +98,15 @@ class Trials:
         return self._fewest(now, _adding, _grouped(now, fixes, first_only=True))
 
     def _without_harm(self, now: Trial) -> Trial | None:
-        """Take back the fixes that wrote the lines at fault; or else any, if the run goes better with none."""
+        """Take back the fixes that wrote the lines at fault; or those for silent changes; or any others."""
         copy = now.port.copy
         blamed = [made for place in now.places for made in copy.origin(place).fixes]
-        return self._fewest(now, _refusing, _by_rule(blamed)) or self._fewest(now, _refusing, _by_rule(copy.made))
+        silent = [made for made in copy.made if made.fix.impact != "fails"]
+        for suspects in (blamed, silent, copy.made):
+            spared = (made for made in suspects if not (made.fix.is_essential or made.id in now.port.choice.tried))
+            if better := self._fewest(now, _refusing, _by_rule(list(spared))):
+                return better
+        return None
 
     def _without_a_doubtful_cure(self, now: Trial) -> Trial:
         """An unsafe fix that cured a failure goes again, if results first differ at its line for no other cause."""

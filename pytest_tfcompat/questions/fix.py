@@ -147,7 +147,7 @@ def _fixed_lines(port: Port) -> Iterator[FixedLine]:
             id=fix.rule.subject,
             safe=fix.is_safe,
             confirmed=made.id in port.choice.tried,
-            caution=fix.caution or fix.risk * (made.id not in port.choice.tried),
+            caution=fix.caution or fix.risk * (not fix.is_speculative),
             alternative=port.alternatives.get(made.id),
         )
 

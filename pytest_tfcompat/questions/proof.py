@@ -42,7 +42,7 @@ def _on_trials(trials: Trials, outcome: Trial) -> Iterator[str]:
     choice = outcome.port.choice
     if trials.runs > 1:
         kept = sum(made.id in choice.tried for made in outcome.port.copy.made)
-        yield f"Less certain edits were tried in {counted(trials.runs - 1, 'more run')}, and {kept or 'none'} helped."
+        yield f"Other edits were tried in {counted(trials.runs - 1, 'more run')}, and {kept or 'none'} helped."
     if choice.refused:
         yield f"{counted(len(choice.refused), 'edit')} did harm in the run, and will not be made."
     if trials.ran_out:

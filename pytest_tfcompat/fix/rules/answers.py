@@ -41,6 +41,7 @@ def answer(
         risk=risk,
         caution=edit.caution if edit else "",
         is_speculative=is_speculative,
+        is_essential=bool(finding.site.executed) and not finding.level and impact_of(finding) == "fails",
         edit=edit,
     )
 

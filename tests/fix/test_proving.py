@@ -1,0 +1,60 @@
+"""`fix -- COMMAND` from end to end."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pytest_tfcompat.cli.proving import Prover
+from pytest_tfcompat.fix.trials import Trials
+from pytest_tfcompat.sources.trace.facts import Facts
+
+OLD = """\
+import copy
+import tempfile
+import tensorflow as tf
+
+model = tf.keras.Sequential([tf.keras.Input(2), tf.keras.layers.Dense(1, kernel_initializer="ones")])
+for each in copy.copy([tf.keras.metrics.Mean()]):
+    each.reset_states()
+model.save_weights(tempfile.mkdtemp() + "/w.h5")
+print(model(tf.ones([1, 2])).numpy())
+"""
+
+
+@pytest.mark.real
+def test_a_port_that_is_under_way_goes_on_with_what_the_old_run_shows(fix, command, tmp_path_factory):
+    """The first line was ported by hand. Only a run knows what `each` is, and that renaming the file helps."""
+    Path("main.py").write_text(OLD)
+    old = shutil.copytree(".", tmp_path_factory.mktemp("old") / "code")
+    Path("main.py").write_text(OLD.replace("Input(2)", "Input((int(tf.keras.ops.sum([1, 1])),))"))
+    result = command(
+        "fix", "2.15", "2.22", ".", "--write", "--format=json", f"--old-code={old}", "--", "python", "main.py"
+    )
+    report = json.loads(result.stdout)
+    assert report["verdict"] in ("same", "same-results")
+    assert [(each["line"], each["safe"], each["confirmed"]) for each in report["fixes"]] == [
+        (7, True, False),
+        (8, False, True),
+    ]
+    assert "each.reset_state()" in Path("main.py").read_text()
+    assert result.stderr.index("+    each.reset_state()") < result.stderr.index("So far: breaks, at main.py:8")
+
+
+def test_the_diff_survives_an_interruption_and_nothing_is_written(fix, command, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Prover, "_facts", lambda *_: Facts())
+    monkeypatch.setattr(Trials, "improve", interrupted)
+    Path("main.py").write_text(OLD)
+    result = command("fix", "2.15", "2.22", ".", "--write", "--", "python", "main.py")
+    assert (result.returncode, Path("main.py").read_text()) == (130, OLD)
+    assert "tf.keras.Input((2,))" in result.stdout
+    assert "Nothing was written" in result.stdout
+
+
+def test_old_code_needs_a_command(fix):
+    result = fix({"main.py": OLD}, "2.15", "2.22", "--old-code", "HEAD")
+    assert (result.returncode, result.text["main.py"], "Add the command" in result.stderr) == (2, OLD, True)
