@@ -1,8 +1,9 @@
-"""The edit to a project's requirement on TensorFlow, in a requirements file or pyproject.toml."""
+"""Edits to the requirements on TensorFlow and its dependencies, in a plain list, setup.cfg or pyproject.toml."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,24 +12,28 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from tomlkit.exceptions import TOMLKitError
 
+from pytest_tfcompat.envs import poetry
+from pytest_tfcompat.envs.matrix import describe, release_of
 from pytest_tfcompat.model.setup import Setup
 
-_TENSORFLOW = {"tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-macos", "tensorflow-intel"}
+TENSORFLOW = {"tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-macos", "tensorflow-intel"}
 _IN_STEP = {"tf-keras", "tensorflow-text"}  # Each of their series is for that series of TensorFlow.
+# An option or a section of setup.cfg whose lines are requirements. configparser cannot write a file back as it was.
+_CFG_LIST = re.compile(
+    r"^(?:install_requires|tests_require)\b.*(?:\n(?:[ \t#].*|\r?$))*|^\[options\.extras_require\].*(?:\n(?!\[).*)*",
+    re.M,
+)
 _LINE = re.compile(r"(?P<indent>[ \t]*)(?P<requirement>[^#\r\n]*?)(?P<rest>[ \t]*(?:#.*?)?)(?P<ending>\r?\n|$)")
-
-
-def requirement_files(root: Path) -> list[Path]:
-    return [path for path in (*sorted(root.glob("requirements*.txt")), root / "pyproject.toml") if path.is_file()]
 
 
 def declared(path: Path, text: str) -> set[str]:
     """The normalised names of the packages that a file lists."""
     if path.suffix != ".toml":
-        return _names(line["requirement"] for line in _LINE.finditer(text))
+        lists = _CFG_LIST.findall(text) if path.suffix == ".cfg" else [text]
+        return _names(line["requirement"].rstrip(" \\") for each in lists for line in _LINE.finditer(each))
     document = _toml(text)
-    poetry = (canonicalize_name(name) for table in _poetry_tables(document) for name in table)
-    return {*poetry, *_names(entry for array in _arrays(document) for entry in array)}
+    in_poetry = (canonicalize_name(name) for table in _poetry_tables(document) for name in table)
+    return {*in_poetry, *_names(entry for array in _arrays(document) for entry in array)}
 
 
 def upgraded(path: Path, text: str, end: Setup, packages: Iterable[str] = ()) -> str:
@@ -41,6 +46,8 @@ def upgraded(path: Path, text: str, end: Setup, packages: Iterable[str] = ()) ->
     missing = [each for each in wanted if not _names([each]) <= declared(path, text)]
     if path.suffix == ".toml":
         return _in_toml(text, end, missing)
+    if path.suffix == ".cfg":
+        return _CFG_LIST.sub(lambda found: _in_a_list(found[0], end, list(missing)), text)
     return text if "--hash" in text else _in_a_list(text, end, missing)
 
 
@@ -73,22 +80,20 @@ def _in_toml(text: str, end: Setup, missing: list[str]) -> str:
 
 def _move_in_poetry(table: Any, name: str, end: Setup) -> None:
     """An entry is a version, a table that has one, or a list of such tables."""
-    if (text := _moved(f"{name}==0", end)) == f"{name}==0":
-        return
-    moved = Requirement(text)
-    version = str(moved.specifier).removeprefix("==") or "*"
-    if isinstance(table[name], str):
-        table[name] = version
+    new_name = name
     for entry in table[name] if isinstance(table[name], list) else [table[name]]:
-        if isinstance(entry, dict) and "version" in entry:
-            entry["version"] = version
-    if moved.name != name and moved.name not in table:
-        table[moved.name] = table.pop(name)
+        written = entry.get("version") if isinstance(entry, dict) else entry
+        old = next(iter(poetry.requirements({name: str(written)}, Path())), "") if written else ""
+        if old and (text := _moved(old, end)) != old:
+            new_name, version = Requirement(text).name, str(Requirement(text).specifier).removeprefix("==") or "*"
+            (entry if isinstance(entry, dict) else table)["version" if isinstance(entry, dict) else name] = version
+    if new_name != name and new_name not in table:
+        table[new_name] = table.pop(name)
 
 
 def _moved(text: str, end: Setup) -> str:
     """One requirement as it should be. Its marker stays as it is written."""
-    if (old := _parsed(text)) is None or old.url:
+    if (old := _parsed(text)) is None or old.url or _is_for_another_python(old, end):
         return text
     name, written, extras, specifier = canonicalize_name(old.name), old.name, old.extras, _series(end)
     if pinned := end.pinned(name):
@@ -99,10 +104,38 @@ def _moved(text: str, end: Setup) -> str:
         written, extras = "tensorflow", {"and-cuda"} if end.version.release >= (2, 14) else set()
     elif name in ("tensorflow-macos", "tensorflow-intel") and end.version.release >= (2, 16):
         written = "tensorflow"
-    elif name not in _TENSORFLOW | _IN_STEP:
-        return text
+    elif name not in TENSORFLOW | _IN_STEP:
+        if (lifted := _lifted(old, end)) is None:
+            return text
+        specifier = lifted
+    if name in TENSORFLOW and old.specifier and all(each.operator in (">", ">=") for each in old.specifier):
+        specifier = f">={end.version.major}.{end.version.minor}"  # As a library has it, with no upper limit.
     marker = re.search(r"[ \t]*;.*", text)
     return written + (f"[{','.join(sorted(extras))}]" if extras else "") + specifier + (marker[0] if marker else "")
+
+
+def _is_for_another_python(requirement: Requirement, end: Setup) -> bool:
+    if not (
+        requirement.marker and "python_version" in str(requirement.marker) and (release := release_of(end.version))
+    ):
+        return False
+    return not requirement.marker.evaluate({"python_version": release.python.rpartition(".")[0], "extra": ""})
+
+
+def _lifted(old: Requirement, end: Setup) -> str | None:
+    """For one of TensorFlow's dependencies, if it rules out the version that the release is run with here."""
+    name = canonicalize_name(old.name)
+    if (locked := _locked(end).get(name)) is None:
+        return "" if name == "tensorboard" and old.specifier and end.version.major > 1 else None
+    if old.specifier.contains(locked, prereleases=True):
+        return None
+    is_exact = any(each.operator == "==" and "*" not in each.version for each in old.specifier)
+    return f"=={locked}" if is_exact else ">=" + ".".join(locked.split(".")[:2])
+
+
+@cache
+def _locked(end: Setup) -> Mapping[str, str]:
+    return describe(end).packages
 
 
 def _series(end: Setup) -> str:
@@ -111,7 +144,7 @@ def _series(end: Setup) -> str:
 
 def _taken(missing: list[str], beside: str) -> list[str]:
     """All that is missing, once, if `beside` is TensorFlow."""
-    if _names([beside]).isdisjoint(_TENSORFLOW):
+    if _names([beside]).isdisjoint(TENSORFLOW):
         return []
     taken, missing[:] = list(missing), []
     return taken
@@ -142,9 +175,9 @@ def _arrays(document: Any) -> Iterator[Any]:
 
 
 def _poetry_tables(document: Any) -> Collection[Any]:
-    poetry = _table(_table(document, "tool"), "poetry")
-    groups = (_table(group, "dependencies") for group in _table(poetry, "group").values())
-    return [_table(poetry, "dependencies"), _table(poetry, "dev-dependencies"), *groups]
+    tool = _table(_table(document, "tool"), "poetry")
+    groups = (_table(group, "dependencies") for group in _table(tool, "group").values())
+    return [_table(tool, "dependencies"), _table(tool, "dev-dependencies"), *groups]
 
 
 def _table(parent: Any, key: str) -> Any:

@@ -1,6 +1,5 @@
 """`tfcompat fix`: the edits that carry a user's files through an upgrade, and what is left for a person."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
@@ -9,25 +8,22 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pytest_tfcompat.analysis.discovery import SourceFiles
-from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.analysis.quoting import with_code
 from pytest_tfcompat.analysis.scanner import room_to_read
 from pytest_tfcompat.config import Config
 from pytest_tfcompat.envs.matrix import release_of
 from pytest_tfcompat.errors import TfcompatError
-from pytest_tfcompat.files import read_bytes
 from pytest_tfcompat.fix.diffs import EditedFile
 from pytest_tfcompat.fix.leftovers import leftovers
 from pytest_tfcompat.fix.model import Dependency, Skipped
 from pytest_tfcompat.fix.porting import Port, Porter
-from pytest_tfcompat.fix.requirements import declared, requirement_files, upgraded
+from pytest_tfcompat.fix.requirement_files import RequirementFiles, requirement_files
 from pytest_tfcompat.fix.scope import EditScope
 from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.model.fixing import FixedLine, SkippedLine
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.setup import TF_KERAS, EnvInfo, Setup
 from pytest_tfcompat.records.catalogue import recorded_id, recorded_upgrade
-from pytest_tfcompat.run.workspace import project_root
 from pytest_tfcompat.sources.survey import recorded_survey
 from pytest_tfcompat.wording.text import counted
 
@@ -86,12 +82,12 @@ class Fixer:
     def edited_files(self, port: Port) -> list[EditedFile]:
         """The code, and then the requirement files in the folders that were named."""
         code = [EditedFile(label, port.copy.original(label), new) for label, new in sorted(port.copy.documents.items())]
-        return [*code, *filter(_has_changed, self._requirements(port)[0])]
+        return [*code, *filter(_has_changed, self._requirements(port).inside)]
 
     @room_to_read()
     def result(self, port: Port) -> Fixed:
-        inside, outside = self._requirements(port)
-        listed = {name for each in inside for name in declared(each.new.path, each.new.text)}
+        required = self._requirements(port)
+        inside, outside, listed = required.inside, required.outside, required.declared
         changes = self.config.mark_accepted(with_code(list(leftovers(port, listed)), port.copy.sources))
         title = f"The project now needs TensorFlow {self.end.series}"
         pinned = [
@@ -102,7 +98,7 @@ class Fixer:
             reports[-1],
             changes=changes,
             fixes=[*_fixed_lines(port), *pinned],
-            skipped=[*map(_skipped_line, filter(lambda each: each.skipped, changes)), *_other_skipped(port, listed)],
+            skipped=[*map(_skipped_line, filter(lambda each: each.skipped, changes)), *_other_skipped(port, required)],
             environments=environments_of(*reports),
             scope="left in your source",
             notes=[*self._notes, *on_keras_2(changes, self.end), *reports[-1].notes],
@@ -110,20 +106,8 @@ class Fixer:
         offered = list(filter(_has_changed, outside))
         return Fixed(self.edited_files(port), offered, tuple(sorted(port.copy.packages)), report)
 
-    def _requirements(self, port: Port) -> tuple[list[EditedFile], list[EditedFile]]:
-        """The requirement files in the folders that were named, and the project's others, each as it should be."""
-        folders = [Path(os.path.abspath(path)) for path in self._named if path.is_dir()]
-        inside: list[EditedFile] = []
-        outside: list[EditedFile] = []
-        for root in dict.fromkeys([*folders, project_root(Path(os.path.abspath(self._named[0])))]):
-            for path in requirement_files(root):
-                if (old := Document(path, read_bytes(path))).is_readable:
-                    new = old.with_cells({0: upgraded(path, old.text, self.end, sorted(port.copy.packages))})
-                    is_ours = root in folders and not self.porter.scope.objection(path)
-                    (inside if is_ours else outside).append(
-                        EditedFile(Path(os.path.relpath(path)).as_posix(), old, new)
-                    )
-        return inside, outside
+    def _requirements(self, port: Port) -> RequirementFiles:
+        return requirement_files(self._named, self.porter.files, self.porter.scope, self.end, port.copy.packages)
 
 
 def _has_changed(file: EditedFile) -> bool:
@@ -157,8 +141,9 @@ def _skipped_line(change: Change) -> SkippedLine:
     return SkippedLine(**place, reason=change.skipped, id=change.subject.id, edit=change.edit)  # type: ignore[arg-type]
 
 
-def _other_skipped(port: Port, listed: set[str]) -> Iterator[SkippedLine]:
+def _other_skipped(port: Port, required: RequirementFiles) -> Iterator[SkippedLine]:
     """What no finding stands for any more."""
+    listed = required.declared
     needs = {
         part.name: made.fix.place
         for made in reversed(port.copy.made)
@@ -166,7 +151,7 @@ def _other_skipped(port: Port, listed: set[str]) -> Iterator[SkippedLine]:
         if isinstance(part, Dependency) and made.fix.text_edits and part.name not in listed
     }
     missing = (Skipped(place, f"Install {name}: no requirements file here lists it.") for name, place in needs.items())
-    for (file, cell, line), reason in (*port.skipped, *missing):
+    for (file, cell, line), reason in (*port.skipped, *missing, *required.skipped):
         yield SkippedLine(file=file, cell=cell, line=line, reason=reason)
 
 

@@ -6,6 +6,10 @@ from pytest_tfcompat.fix.requirements import upgraded
 from pytest_tfcompat.records.catalogue import recorded_id
 
 LISTS = {
+    "tensorflow<2; python_version<'3.8'\ntf-slim": "tensorflow<2; python_version<'3.8'\ntf-slim",
+    "numpy==1.15.4\nh5py<3\nsix>=1.10\nscipy==1.1\ntensorboard==1.15\ntensorflow>=1.11": (
+        "numpy==2.4.6\nh5py>=3.14\nsix>=1.10\nscipy==1.1\ntensorboard\ntf-slim\ntensorflow>=2.22"
+    ),
     "TensorFlow_CPU >= 2.1 , < 3  # why\r\n": "tf-slim\r\nTensorFlow_CPU==2.22.*  # why\r\n",
     "tensorflow==1.15 ; os_name=='nt'\ntensorflow-macos==2.9": (
         "tf-slim\ntensorflow==2.22.* ; os_name=='nt'\ntensorflow==2.22.*"
@@ -38,3 +42,41 @@ def test_becomes_and_then_stays(name, old, new):
     end = recorded_id("2.22", "cpu")
     assert upgraded(Path(name), old, end, ["tf-slim"]) == new
     assert upgraded(Path(name), new, end, ["tf-slim"]) == new
+
+
+def test_setup_cfg_keeps_its_other_lines():
+    old = "[metadata]\nkeywords =\n    tensorflow\n"
+    old += "[options]\ninstall_requires =\n    numpy<1.20\n    tensorflow<2\nzip_safe = 0\n"
+    new = upgraded(Path("setup.cfg"), old, recorded_id("2.22", "cpu"), ["tf-slim"])
+    assert new == old.replace("<1.20", ">=2.4").replace("tensorflow<2", "tf-slim\n    tensorflow==2.22.*")
+
+
+def test_files_are_found_at_any_depth_and_only_beside_tensorflow(fix):
+    files = {
+        "train/a.py": "",
+        "train/requirements.txt": "tensorflow<2.16\n",
+        "train/requirements-dev.txt": "h5py==2.10\n",
+    }
+    texts = fix({**files, "docs/conf.py": "", "docs/requirements.txt": "numpy==1.20\n"}).text
+    assert [texts[name] for name in files] == ["", "tensorflow==2.22.*\n", "h5py==3.14.0\n"]
+    assert texts["docs/requirements.txt"] == "numpy==1.20\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rules_it_out"),
+    [
+        ("setup.py", "setup(install_requires=['six', 'tensorflow-gpu >= 1.4, < 2.0'])", True),
+        ("setup.py", "setup(install_requires=['tensorflow>=2.2', 'tensorflow-hub<1'])", False),
+        ("environment.yml", "dependencies:\n  - tensorflow=2.15", True),
+        ("environment.yml", "dependencies:\n  - tensorflow=2.22", False),
+        ("Pipfile", '[packages]\ntensorflow = {version = "~=2.15.0"}', True),
+        ("requirements.txt", "tensorflow==2.15.0 \\\n    --hash=sha256:00", True),
+    ],
+)
+def test_a_limit_that_is_not_edited_is_listed(fix, name, text, rules_it_out):
+    result = fix({"a.py": "", name: text})
+    assert (result.text[name], result.returncode, "rules out TensorFlow 2.22" in result.stdout) == (
+        text,
+        rules_it_out,
+        rules_it_out,
+    )

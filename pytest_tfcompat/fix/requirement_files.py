@@ -1,0 +1,89 @@
+"""Which files declare a project's dependencies, and what becomes of each in an upgrade."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from pytest_tfcompat.analysis.discovery import SourceFiles
+from pytest_tfcompat.analysis.documents import Document
+from pytest_tfcompat.files import read_bytes
+from pytest_tfcompat.fix.diffs import EditedFile
+from pytest_tfcompat.fix.model import Location, Skipped
+from pytest_tfcompat.fix.requirements import TENSORFLOW, declared, upgraded
+from pytest_tfcompat.fix.scope import EditScope
+from pytest_tfcompat.model.setup import Setup
+from pytest_tfcompat.run.workspace import project_root
+
+_EDITED = "*requirements*.txt", "requirements*.in", "requirements/*.txt", "pyproject.toml", "setup.cfg"
+_ONLY_LISTED = "setup.py", "environment*.y*ml", "Pipfile"
+# As pip, conda and Pipenv write it: `tensorflow<2`, `tensorflow-gpu=1.15` and `tensorflow = {version = "~=2.15"}`.
+_LIMIT = re.compile(
+    r"""(?<![\w.-])tensorflow(?:[-_](?:[cg]pu|macos))?(?:\[[\w,-]*\])?(?: *= *(?:\{.*?version *= *)?["'])? *"""
+    r"((?:[<>=!~]=? *\d[\w.*]* *,? *)+)",
+    re.I,
+)
+
+
+@dataclass
+class RequirementFiles:
+    """`inside` are those in the folders that were named, and `outside` the project's others, each as it should be."""
+
+    inside: list[EditedFile] = field(default_factory=list)
+    outside: list[EditedFile] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+    @property
+    def declared(self) -> set[str]:
+        return {name for each in self.inside for name in declared(each.new.path, each.new.text)}
+
+
+def requirement_files(
+    named: Sequence[Path], files: SourceFiles, scope: EditScope, end: Setup, packages: Collection[str]
+) -> RequirementFiles:
+    """They are looked for in each folder that holds scanned files, at any depth."""
+    found = RequirementFiles()
+    holding = {folder for path in files.labels for folder in Path(path).parents if scope.covers(folder)}
+    ours = sorted({*holding, *(Path(os.path.abspath(path)) for path in named if path.is_dir())})
+    for folder in dict.fromkeys([*ours, project_root(Path(os.path.abspath(named[0])))]):
+        documents = list(_documents(folder, _EDITED, files))
+        if any(not TENSORFLOW.isdisjoint(declared(each.path, each.text)) for each in documents):
+            for old in documents:
+                new = old.with_cells({0: upgraded(old.path, old.text, end, sorted(packages))})
+                if folder not in ours:
+                    found.outside.append(EditedFile(_label(old), old, new))
+                elif not scope.objection(old.path):
+                    found.inside.append(EditedFile(_label(old), old, new))
+                    found.skipped += _limits(new, end)
+        for other in _documents(folder, _ONLY_LISTED, files) if folder in ours else ():
+            found.skipped += () if scope.objection(other.path) else _limits(other, end)
+    return found
+
+
+def _documents(folder: Path, patterns: Sequence[str], files: SourceFiles) -> Iterator[Document]:
+    for path in sorted({path for pattern in patterns for path in folder.glob(pattern) if path.is_file()}):
+        document = Document(path, read_bytes(path))
+        if document.is_readable and not (files.excluded and files.excluded.match_file(_label(document))):
+            yield document
+
+
+def _label(document: Document) -> str:
+    return Path(os.path.relpath(document.path)).as_posix()
+
+
+def _limits(document: Document, end: Setup) -> Iterator[Skipped]:
+    """The lines that still rule the new release out."""
+    for number, line in enumerate(document.text.split("\n"), 1):
+        if (found := _LIMIT.search(line.partition("#")[0])) and _excludes(found[1], end):
+            reason = f"It rules out TensorFlow {end.series}. Change it by hand, or with the tool that wrote it."
+            yield Skipped(Location(_label(document), 0, number), reason)
+
+
+def _excludes(limit: str, end: Setup) -> bool:
+    try:
+        return not SpecifierSet(re.sub(r"^=(\d[\d.]*?)\.?\*?$", r"==\1.*", limit.strip(" ,"))).contains(end.version)
+    except InvalidSpecifier:
+        return False
