@@ -11,10 +11,10 @@ MAIN = "import concurrent.futures as cf, multiprocessing as mp, os, subprocess, 
 STARTERS = {
     "fork": "p = mp.get_context('fork').Process(target=work); p.start(); p.join()",
     "spawn": "p = mp.get_context('spawn').Process(target=work); p.start(); p.join()",
-    "forkserver": "p = mp.get_context('forkserver').Process(target=work); p.start(); p.join()",
-    "pool": "p = mp.Pool(2); p.apply_async(work); p.close(); p.join()",
-    "pool, asked": "mp.Pool(2).map(work, [1])",
-    "process executor": "cf.ProcessPoolExecutor(1).submit(work)",
+    "forkserver": "mp.set_forkserver_preload([]); p = mp.get_context('forkserver').Process(target=work); p.start()",
+    "pool": "p = mp.get_context('fork').Pool(2); p.apply_async(work); p.close(); p.join()",
+    "pool, asked": "mp.get_context('fork').Pool(2).map(work, [1])",
+    "process executor": "cf.ProcessPoolExecutor(1, mp.get_context('fork')).submit(work)",
     "thread executor": "cf.ThreadPoolExecutor(1).submit(work)",
     "thread": "threading.Thread(target=work).start()",
     "os.fork": "os.wait() if os.fork() else work()",
@@ -72,6 +72,7 @@ def test_what_a_program_deals_with_on_both_sides_is_no_alarm(folder):
         "train.py",
         """
         import multiprocessing as mp, time, tensorflow
+        mp.set_start_method("fork")  # From Python 3.14 the default imports this script again, without end.
         def fail(): raise KeyError(1)
         with mp.Pool(2) as pool:
             pool.apply_async(fail).wait()
