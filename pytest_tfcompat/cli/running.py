@@ -4,18 +4,20 @@ import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pytest_tfcompat.cli.reporting import device_option
 from pytest_tfcompat.config import Config
-from pytest_tfcompat.envs.extras import Extras
 from pytest_tfcompat.model.setup import Device
 from pytest_tfcompat.run.workspace import project_root
-from pytest_tfcompat.sources.program.command import Command
-from pytest_tfcompat.sources.program.dependencies import Dependencies, gather
-from pytest_tfcompat.sources.program.old_code import OldCode
+
+if TYPE_CHECKING:  # They are slow to import, and `scan` and `fix` often run no command.
+    from pytest_tfcompat.envs.extras import Extras
+    from pytest_tfcompat.sources.program.command import Command
+    from pytest_tfcompat.sources.program.dependencies import Dependencies
+    from pytest_tfcompat.sources.program.old_code import OldCode
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,19 @@ class RunOptions:
     show_output: bool
     device: Device
 
-    def extras(self, config: Config) -> Extras:
+    def extras(self, config: Config) -> "Extras":
+        from pytest_tfcompat.envs.extras import Extras
+
         return Extras(self.requirements or config.requirements, self.requirement_files, Path.cwd())
 
-    def command(self) -> Command:
+    def command(self) -> "Command":
+        from pytest_tfcompat.sources.program.command import Command
+
         return Command(self.words, Path.cwd(), self.watch, self.steps or 0, self.timeout, self.show_output)
 
-    def dependencies(self, config: Config, old: OldCode | None = None) -> Dependencies:
+    def dependencies(self, config: Config, old: "OldCode | None" = None) -> "Dependencies":
+        from pytest_tfcompat.sources.program.dependencies import gather
+
         asked = old.extras(self.extras(config)) if old else self.extras(config)
         project = project_root(asked.folder or Path.cwd()) if self.project else None
         return gather(asked, project, runs_pytest=self.command().runs_pytest)

@@ -11,7 +11,6 @@ from pytest_tfcompat import files, worker
 from pytest_tfcompat.envs.environment import Environment
 from pytest_tfcompat.errors import CouldNotRun
 from pytest_tfcompat.model.observation import Observation
-from pytest_tfcompat.run import memory
 
 MAX_LINKS_BESIDE = 2_000
 
@@ -53,6 +52,8 @@ class Workspace(ABC):
 
     def obstacle(self, failure: Observation) -> str:
         """Why `failure` may be our doing, and so says nothing about a release. Empty if it cannot be."""
+        from pytest_tfcompat.run import memory  # Slow to import, and every scan needs `project_root`.
+
         if failure == memory.EXCEEDED:
             return f"Set {memory.VARIABLE} higher, as in 16GB. By default it is half of the machine's memory."
         return next((why for words, why in self.refusals.items() if words in failure.message), "")
