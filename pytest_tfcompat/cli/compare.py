@@ -14,6 +14,7 @@ from pytest_tfcompat.envs.provision import to_stderr
 from pytest_tfcompat.model.comparison import Kind
 from pytest_tfcompat.model.explanation import Impact
 from pytest_tfcompat.questions.compare import Before, Question
+from pytest_tfcompat.questions.next_steps import Invocation, after_compare
 from pytest_tfcompat.questions.scan import changes_in_files
 from pytest_tfcompat.records.catalogue import orphan_notes
 from pytest_tfcompat.report import Format
@@ -63,5 +64,7 @@ def command(
         report, changes=config.mark_accepted(report.changes), notes=[*report.notes, *orphan_notes(config)]
     )
     report = report.narrowed(impacts)
+    typed = Invocation("compare", start, end, run=options.as_typed(), old_code=old_code)
+    report = msgspec.structs.replace(report, next_steps=after_compare(report, typed))
     emit(report, format, output)
     return exit_status(report, fail_on)

@@ -1,5 +1,6 @@
 """`tfcompat fix`: edit the user's source, so that it does on one release what it did on another."""
 
+from itertools import accumulate, chain
 from pathlib import Path
 
 import click
@@ -13,20 +14,24 @@ from pytest_tfcompat.cli.reporting import (
     exit_status,
     fail_on_option,
     output_options,
+    screen,
+    show,
     without_collection,
 )
 from pytest_tfcompat.cli.running import RunOptions, TakesPathsAndCommand, old_code_option, run_flags
 from pytest_tfcompat.config import load_config
 from pytest_tfcompat.envs.provision import to_stderr
 from pytest_tfcompat.errors import TfcompatError
+from pytest_tfcompat.fix.diffs import EditedFile
 from pytest_tfcompat.fix.porting import USUAL_IMPACTS, Choice
 from pytest_tfcompat.fix.writing import write
 from pytest_tfcompat.model.comparison import Kind
 from pytest_tfcompat.model.explanation import parse_impacts
 from pytest_tfcompat.model.report import Exhibit, Report
 from pytest_tfcompat.questions.fix import Fixed, Fixer, with_keras_2
+from pytest_tfcompat.questions.next_steps import Invocation, after_fix
 from pytest_tfcompat.records.catalogue import recorded_id
-from pytest_tfcompat.report import Format, fixes
+from pytest_tfcompat.report import Format, fixes, port, render
 from pytest_tfcompat.wording.text import counted, inert
 
 
@@ -82,6 +87,10 @@ def command(
     after = with_keras_2(after) if keep_keras_2 else after
     with without_collection():
         fixer = Fixer(load_config(), before, after, find_sources(paths, exclude), paths)
+    flags = {"--unsafe": unsafe, "--keep-keras-2": keep_keras_2, f"--impact={impact}": impact is not None}
+    named = [f"./{path}" if str(path).startswith("-") else str(path) for path in paths]
+    named += [*(f"--exclude={each}" for each in exclude), *filter(flags.get, flags)]
+    typed = Invocation("fix", start, end, named, options.as_typed(), old_code)
     if not options.words:
         fixed = fixer.result(fixer.porter.port(choice))
     else:
@@ -90,29 +99,41 @@ def command(
         try:
             fixed = Prover(fixer, start, options, old_code, fresh, output).prove(choice)
         except Interrupted as interruption:
-            _tell(interruption.fixed, False, format, output)
+            _tell(interruption.fixed, typed, False, format, output)
             raise KeyboardInterrupt from None
     if writes and fixed.edited:
         write(fixed.edited, to_stderr)
-    report = _tell(fixed, writes, format, output)
+    report = _tell(fixed, typed, writes, format, output)
     serious = replace(report, changes=[each for each in report.changes if each.impact != "cosmetic"])
     return exit_status(serious, fail_on) or int(fixed.needs_a_person and "broken" in fail_on)
 
 
-def _tell(fixed: Fixed, written: bool, format: Format | None, output: Path | None) -> Report:
-    report = replace(fixed.report, notes=[*_notes(fixed, written), *fixed.report.notes])
+def _tell(fixed: Fixed, typed: Invocation, written: bool, format: Format | None, output: Path | None) -> Report:
+    steps = after_fix(fixed.report, typed, has_edits=bool(fixed.edited), written=written)
+    report = replace(fixed.report, notes=[*_notes(fixed, written), *fixed.report.notes], next_steps=steps)
     lists = {"Why": "\n".join(fixes.why(report.fixes or ())), "Left": "\n".join(fixes.left(report.skipped or ()))}
     if chosen_format(format, output) == "text" and not output:
-        show_diffs(fixed.edited)
-        for title, text in lists.items():
-            click.echo(inert(f"\n{title}\n{'=' * len(title)}\n{text}\n\n") if text else "", nl=False)
+        _print(fixed, report, lists, written)
     else:
         diffs = [Exhibit(each.label, each.diff(), "diff") for each in fixed.edited]
         report = replace(
             report, exhibits=[*diffs, *(Exhibit(*each) for each in lists.items() if each[1]), *report.exhibits]
         )
-    emit(report, format, output)
+        emit(report, format, output)
     return report
+
+
+def _print(fixed: Fixed, report: Report, lists: dict[str, str], written: bool) -> None:
+    """A verdict comes before the diff. What was written is told in brief, if the whole would be long."""
+    text = render(report, "text", **screen()._asdict())
+    reasons = inert("".join(f"\n{title}\n{'=' * len(title)}\n{body}\n\n" for title, body in lists.items() if body))
+    lengths = accumulate(each.count("\n") for each in chain([text, reasons], map(EditedFile.diff, fixed.edited)))
+    if written and any(length >= port.MAX_LINES for length in lengths):
+        show(port.render(report, screen()))
+        return
+    show(text + "\n" if report.verdict else "")
+    show_diffs(fixed.edited)
+    show(reasons + ("" if report.verdict else text))
 
 
 def _notes(fixed: Fixed, written: bool) -> list[str]:

@@ -21,7 +21,7 @@ from pytest_tfcompat.model.explanation import parse_impacts
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.setup import Device
 from pytest_tfcompat.outputs import check_output
-from pytest_tfcompat.report import FORMATS, Format, format_for, render, render_file
+from pytest_tfcompat.report import FORMATS, Format, Screen, format_for, render, render_file
 from pytest_tfcompat.wording.text import inert
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -93,9 +93,15 @@ def emit(report: Report, format: Format | None, output: Path | None) -> None:
         write_atomically(output, render_file(report, chosen_format(format, output)))
         click.echo(inert(f"Wrote {output}"), err=True)
         return
+    show(render(report, format or "text", **screen()._asdict()))
+
+
+def screen() -> Screen:
     wants_colour = os.environ.get("FORCE_COLOR") or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
-    colour = bool(wants_colour and not os.environ.get("NO_COLOR"))
-    text = render(report, format or "text", width=shutil.get_terminal_size().columns, colour=colour)
+    return Screen(shutil.get_terminal_size().columns, bool(wants_colour and not os.environ.get("NO_COLOR")))
+
+
+def show(text: str) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding), nl=False, color=True)
 

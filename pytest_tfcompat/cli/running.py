@@ -42,6 +42,15 @@ class RunOptions:
 
         return Command(self.words, Path.cwd(), self.watch, self.steps or 0, self.timeout, self.show_output)
 
+    def as_typed(self) -> list[str]:
+        """The options that are not the default, and then `-- COMMAND`. Empty without a command."""
+        values: list[tuple[str, object]] = [("--steps", self.steps), ("--timeout", self.timeout)]
+        values += [("--with", each) for each in self.requirements] + [("-r", each) for each in self.requirement_files]
+        values += [("--device", self.device)] * (self.device != "cpu")
+        flags = {"--no-project": not self.project, "--no-watch": not self.watch, "--show-output": self.show_output}
+        words = [word for name, value in values if value for word in (name, str(value))]
+        return [*words, *filter(flags.get, flags), "--", *self.words] if self.words else []
+
     def dependencies(self, config: Config, old: "OldCode | None" = None) -> "Dependencies":
         from pytest_tfcompat.sources.program.dependencies import gather
 

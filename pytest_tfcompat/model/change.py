@@ -76,6 +76,10 @@ class Change(msgspec.Struct, frozen=True, kw_only=True, dict=True):
         return bool(self.file) or self.subject.category.own
 
     @property
+    def is_harmful(self) -> bool:
+        return self.kind in HARMFUL
+
+    @property
     def before(self) -> Observation:
         return self.subject.history[self.start]
 

@@ -105,6 +105,17 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, changes=kept, omitted=self.omitted + len(self.changes) - len(kept))
 
     @property
+    def first_fault(self) -> Change | None:
+        """What a comparison's run stopped at, or else where its results first differ."""
+        if self.verdict is None:
+            return None
+        seen = [each for each in self.changes if each.is_harmful and not (each.confidence or each.accepted)]
+        first = self.verdict.first_difference
+        differences = [each for each in seen if each.impact == "results"]
+        leading = (each for each in differences if first and (each.file, each.line) == (first.file, first.line))
+        return next(iter([*(each for each in seen if each.kind != "value-changed"), *leading, *differences]), None)
+
+    @property
     def pairs(self) -> list[tuple[Setup, Setup]]:
         """`steps`, and any other pair of setups that has a change."""
         return list(dict.fromkeys([*self.steps, *((change.start, change.end) for change in self.changes)]))

@@ -11,6 +11,7 @@ from pytest_tfcompat.model.report import Exhibit, Report, Result
 from pytest_tfcompat.model.verdict import Picture, Verdict, Word
 from pytest_tfcompat.report import conversions, verdict, words
 from pytest_tfcompat.report.card import Card, card_for_match
+from pytest_tfcompat.report.lead import lead
 from pytest_tfcompat.report.opening import Opening, opening
 from pytest_tfcompat.report.part import Part
 from pytest_tfcompat.wording.releases import label
@@ -35,6 +36,7 @@ class Outline(NamedTuple):
     title: str
     tone: Tone = "unsure"
     verdict: Sequence[str] = ()
+    lead: int = 0  # how many lines of `verdict` come before the next commands
     opening: Opening = Opening()
     problems: Sequence[Trouble] = ()
     gaps: Sequence[Trouble] = ()
@@ -82,7 +84,7 @@ def outline(report: Report) -> Outline:
     )
     if report.conversions is not None:
         return _with_conversions(plan, report.conversions, str(pairs[0][1]))
-    return _with_verdict(plan, report.verdict) if report.verdict else plan
+    return _with_lead(_with_verdict(plan, report.verdict), report) if report.verdict else plan
 
 
 def _with_verdict(plan: Outline, given: Verdict) -> Outline:
@@ -101,6 +103,14 @@ def _with_verdict(plan: Outline, given: Verdict) -> Outline:
         if given.old_code
         else [label(part.start), label(part.end)],
     )
+
+
+def _with_lead(plan: Outline, report: Report) -> Outline:
+    """What the run met comes before all that only the source suggests."""
+    assert report.verdict
+    first = lead(report) or report.verdict.doubts[:1]
+    lines = [plan.verdict[0], *first, *(line for line in plan.verdict[1:] if line not in first)]
+    return plan._replace(verdict=lines, lead=1 + len(first), opening=Opening(next_steps=report.next_steps))
 
 
 def _with_conversions(plan: Outline, done: list[Conversion], environment: str) -> Outline:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from pytest_tfcompat.model.report import NextStep
 from pytest_tfcompat.report import Screen
 from pytest_tfcompat.report.contrast import Span, carets, plain, rows, wrapped
 from pytest_tfcompat.report.quotes import Quote
@@ -64,6 +65,15 @@ class Terminal:
         self.lines.append(
             " " * indent + "  ".join(self._paint(printable(text), style) for text, style in parts if text)
         )
+
+    def next_steps(self, steps: Sequence[NextStep], remark: str = "") -> None:
+        if steps or remark:
+            self.blank()
+            self.say("Next", style="bold")
+        widest = max((len(step.command) for step in steps), default=0)
+        for step in steps:
+            self.line((step.command.ljust(widest), "good"), (f"# {step.purpose}", "dim"))
+        self.say(remark, 2)
 
     def table(self, body: Iterable[Sequence[Cell]], numbers: int) -> None:
         """Indented columns, of which the last is wrapped. The one at `numbers` is aligned to the right."""

@@ -70,7 +70,8 @@ class _Text:
             self._section(section, part, f" ({part.title})" if plan.parts[1:] else "")
         if unexpected and self._report.results:
             self._paragraph("If these are as they should be, record them with --tfcompat-update.")
-        self._opening(plan.opening)
+        if not plan.lead:
+            self._opening(plan.opening)
         self._troubles("Not compared", plan.gaps)
         self._matches(plan.matches)
         for part in plan.parts:
@@ -84,7 +85,8 @@ class _Text:
             self._verdict(f"In all: {plan.title}")
             if plan.opening.dangers:
                 out.say("The main causes and the top dangers are at the top.")
-            self._next(plan.opening)
+            if not plan.lead:
+                self._next(plan.opening)
         return out.text()
 
     def _opening(self, opening: Opening) -> None:
@@ -119,14 +121,7 @@ class _Text:
         self._next(opening)
 
     def _next(self, opening: Opening) -> None:
-        out = self._out
-        if opening.next_steps or self._is_brief:
-            self._label("Next")
-        widest = max((len(step.command) for step in opening.next_steps), default=0)
-        for step in opening.next_steps:
-            out.line((step.command.ljust(widest), "good"), (f"# {step.purpose}", "dim"))
-        if self._is_brief:
-            out.say(self._report.on_request, 2)
+        self._out.next_steps(opening.next_steps, self._report.on_request if self._is_brief else "")
 
     def _label(self, text: str) -> None:
         self._out.blank()
@@ -134,8 +129,11 @@ class _Text:
 
     def _verdict(self, heading: str) -> None:
         self._out.heading(heading, "=")
-        for line in self._plan.verdict:
+        for number, line in enumerate(self._plan.verdict, 1):
             self._out.say(line, style=self._plan.tone, hang=2)
+            if number == self._plan.lead and self._plan.opening.next_steps:
+                self._next(self._plan.opening)
+                self._out.blank()
 
     def _paragraph(self, text: str, command: str = "") -> None:
         self._out.blank()

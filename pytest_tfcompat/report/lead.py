@@ -1,0 +1,30 @@
+"""The first thing to know of a comparison that fails: what stopped or first differed, at which line, and why."""
+
+from pytest_tfcompat.model.change import Change
+from pytest_tfcompat.model.report import Report
+from pytest_tfcompat.report.card import advice_in_brief, since_in_brief, title_of
+from pytest_tfcompat.report.quotes import place_of
+from pytest_tfcompat.wording.text import one_line, shorten
+
+_LONGEST = 200
+
+
+def lead(report: Report) -> list[str]:
+    if (change := report.first_fault) is None:
+        return []
+    where = f" at {place_of(change)}" if change.file else ""
+    if change.kind == "value-changed":
+        lines = [f"It first differs{where}: {title_of(change)}"]
+    else:
+        error = ": ".join(filter(None, (change.after.type, change.after.message.strip().partition("\n")[0])))
+        lines = [f"It stops{where}: {error or title_of(change)}"]
+    return [shorten(one_line(line).rstrip("."), _LONGEST) + "." for line in (*lines, *_why(change))]
+
+
+def _why(change: Change) -> list[str]:
+    if known := change.known:
+        advice = [f"Fix: {text}" for _, text in advice_in_brief(known)[:1]]
+        return [f"Cause: {title_of(known)} ({since_in_brief(known)})", *advice]
+    return [
+        f"Cause: {change.cause.text}" if change.cause and not change.cause.is_message else "Its cause is not recorded"
+    ]
