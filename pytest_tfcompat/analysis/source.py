@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pytest_tfcompat.analysis.documents import Document
 from pytest_tfcompat.analysis.ignores import WHOLE_FILE, read_ignores
+from pytest_tfcompat.analysis.interpret.programs import Programs
 from pytest_tfcompat.analysis.interpret.sites import Origin
 from pytest_tfcompat.analysis.parsing import parse
 from pytest_tfcompat.analysis.shims import shim_names
@@ -35,13 +36,14 @@ class Source:
         self.keras_imports: list[str] = []  # filled in by `parse`
         self.names_keras_2 = any("TF_USE_LEGACY_KERAS" in code for code in cells.values())
 
-    def parse(self) -> Iterator[tuple[Origin, list[ast.stmt]]]:
+    def parse(self, programs: Programs) -> Iterator[tuple[Origin, list[ast.stmt]]]:
         for origin, code in self._cells.items():
             try:
                 body = parse(code, is_cell=bool(origin.cell))
                 if "keras" in code and _MAY_IMPORT_KERAS.search(code):
                     self.keras_imports += map(origin.label, _keras_imports(body))
                 origin.shims.read(body, self.shims)
+                programs.note(origin.file, code, body)
                 yield origin, body
             except SyntaxError as error:
                 advice = "Correct it or, if the syntax is newer than this Python, run the scan on a newer one."

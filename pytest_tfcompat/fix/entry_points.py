@@ -1,4 +1,4 @@
-"""The files that start a program, and which of those programs can reach a line."""
+"""Which entry points load a file, and which of their programs can reach a line."""
 
 import ast
 import re
@@ -6,16 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from pytest_tfcompat.analysis.interpret.programs import Programs
+from pytest_tfcompat.analysis.interpret.programs import DECLARES, Programs, dotted
 from pytest_tfcompat.fix.model import Location
 from pytest_tfcompat.fix.parsed import ParsedFile
 from pytest_tfcompat.fix.top_level import TopLevel
 from pytest_tfcompat.fix.working_copy import WorkingCopy
 
-_RUN_BY_A_TOOL = re.compile(r"(?:.*/)?(?:test_[^/]*|[^/]*_test|conftest|__main__)\.py|.*\.ipynb", re.I)
-_MAIN_GUARD = re.compile(rb"__name__\s*==\s*['\"]__main__")
-_MAY_ACT = re.compile(rb"^(?:with |for |while |def main\(|[\w.]+\()", re.M)
-_DECLARES = re.compile(r"DEFINE_|register|logging|warnings|\.path\.|environ|disable_|enable_|seed|namedtuple|^re\.")
 # Methods that a framework or a test runner calls, so that the project need not.
 _HOOK = re.compile(r"_|test|setUp|tearDown|call|build|on_|compute_|get_|from_|before_|after_|begin|end|\w+_step|run")
 
@@ -32,34 +28,11 @@ class EntryPoints:
 
     def __init__(self, programs: Programs, copy: WorkingCopy, parsed: Callable[[str], ParsedFile]) -> None:
         self._programs, self._copy, self._parsed = programs, copy, parsed
-        self.is_entry, self.acts, self.loading = cache(self._is_entry), cache(self._acts), cache(self._loading)
+        self.loading = cache(self._loading)
         self._users, self._reaching_unit = cache(self._find_users), cache(self._find_reaching)
         self._computes = cache(self._find_computing)
         self._computing: set[str] = set()
         self._is_called, self._top_level = cache(self._find_call), cache(lambda file: TopLevel(copy.document(file)))
-
-    def is_imported(self, file: str) -> bool:
-        return bool(self._programs.importers[file] - {file})
-
-    def _is_entry(self, file: str) -> bool:
-        if file not in self._copy.paths:
-            return False
-        if _RUN_BY_A_TOOL.fullmatch(file) or _MAIN_GUARD.search(self._copy.document(file).data):
-            return True
-        if self.is_imported(file) or self._copy.paths[file].name == "__init__.py":
-            return False
-        return file not in self._programs.in_packages or self.acts(file)
-
-    def _acts(self, file: str) -> bool:
-        """Whether it does more at its top level than define and declare things."""
-        cells = self._parsed(file).cells.values() if _MAY_ACT.search(self._copy.document(file).data) else ()
-        for node in (node for code in cells for node in code.tree.body):
-            match node:
-                case ast.With() | ast.For() | ast.While() | ast.FunctionDef("main"):
-                    return True
-                case ast.Expr(ast.Call(called)) if not _DECLARES.search(ast.unparse(called)):
-                    return True
-        return False
 
     def computes_on_import(self, entry: str) -> bool:
         """Whether a file that `entry` imports may make a tensor meanwhile."""
@@ -68,14 +41,14 @@ class EntryPoints:
 
     def _find_computing(self, file: str) -> bool:
         parts = (part for code in self._parsed(file).cells.values() for part in _run_on_import(code.tree.body))
-        calls = (ast.unparse(node.func) for part in parts for node in ast.walk(part) if isinstance(node, ast.Call))
-        if found := not all(map(_DECLARES.search, calls)):
+        calls = (dotted(node.func) for part in parts for node in ast.walk(part) if isinstance(node, ast.Call))
+        if found := not all(map(DECLARES.search, calls)):
             self._computing.add(file)
         return found
 
     def _loading(self, file: str) -> frozenset[str]:
         """The entry points whose programs import `file`, or are it."""
-        return frozenset(filter(self.is_entry, self._programs.loaders(file)))
+        return frozenset(filter(self._programs.is_entry_point, self._programs.loaders(file)))
 
     def reaching(self, place: Location) -> frozenset[str]:
         """Those whose programs name the function or class around `place`, and what names that, and so on."""
@@ -92,7 +65,8 @@ class EntryPoints:
         found: set[str] = set()
         seen = {unit}
         for each in (waiting := [unit]):
-            if not each.name or (each.name == "main" and self.is_entry(each.file)):
+            is_main = each.name == "main" and self._programs.is_entry_point(each.file)
+            if not each.name or is_main or self._programs.is_loaded_by_name(each.file):
                 found |= self.loading(each.file)
             elif not self.loading(each.file) <= found:
                 new = self._users(each) - seen

@@ -58,7 +58,7 @@ def rival_modules(project: Project, homes: Iterable[Home]) -> list[Path]:
 
 
 def _own_home(project: Project, file: str) -> Home | None:
-    parsed, entries = project.file(file), project.entry_points
+    parsed, programs = project.file(file), project.programs
     path = parsed.document.path
     if parsed.document.is_notebook or path.is_symlink():
         return None
@@ -69,21 +69,21 @@ def _own_home(project: Project, file: str) -> Home | None:
     is_relative = any(module.startswith(".") for module in modules)
     if not is_relative and any(module != path.stem and (path.parent / f"{module}.py").exists() for module in modules):
         return Home(path.parent, MODULE)
-    is_flat = path.stem in _imported_names(project) and entries.is_imported(file)
-    in_package = file in project.programs.in_packages or (root and entries.is_imported(file))
-    if is_relative or (in_package and not is_flat and not entries.is_entry(file)):
+    is_flat = path.stem in _imported_names(project) and programs.is_imported(file)
+    in_package = file in project.programs.in_packages or (root and programs.is_imported(file))
+    if is_relative or (in_package and not is_flat and not programs.is_entry_point(file)):
         top = root or _top_package(project, path)
         return Home(top, "." * len(path.relative_to(top).parts) + MODULE)
     if is_flat:
         return None if root else Home(path.parent, MODULE)
     # A script's folder is on the path. That of a module which is loaded by its file name is not.
-    is_script = entries.is_entry(file) and (entries.acts(file) or b"__main__" in parsed.document.data)
+    is_script = programs.is_entry_point(file) and file in programs.scripts
     return Home(path.parent, MODULE) if path.parent == _top(project) or (is_script and not in_package) else None
 
 
 def _stands_alone(project: Project, file: str) -> bool:
     imports_another = any(file in importers - {other} for other, importers in project.programs.importers.items())
-    return not (imports_another or project.entry_points.is_imported(file) or file in project.programs.in_packages)
+    return not (imports_another or project.programs.is_imported(file) or file in project.programs.in_packages)
 
 
 def _top(project: Project) -> Path:

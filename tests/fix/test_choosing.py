@@ -85,9 +85,13 @@ def test_keras_2_is_asked_for_in_entry_points_alone(fix):
 
 
 def test_a_library_is_told_what_its_programs_must_switch_on(fix):
-    files = {"lib/__init__.py": "", "lib/net.py": TF + "\n\ndef f():\n    return tf.placeholder('float32')\n"}
+    files = {
+        "lib/__init__.py": "",
+        "lib/net.py": TF + "\n\ndef f():\n    return tf.placeholder('float32', [1]).shape[0].value\n",
+    }
     result = fix(files, "1.15", "2.15")
     assert (result.returncode, "disable_v2_behavior" in result.text["lib/net.py"]) == (1, False)
+    assert ".shape[0].value" in result.text["lib/net.py"]  # It is right once they have.
     assert "must start with `tf.compat.v1.disable_v2_behavior()`" in result.stdout
 
 

@@ -156,6 +156,11 @@ def test_a_graph_program_is_switched_once(fix, start):
     }
 
 
+def test_a_variable_that_holds_a_moved_name_is_edited_once(fix):
+    code = TF + "flags = tf.app.flags\nFLAGS = flags.FLAGS\nprint(FLAGS.rate)\n"
+    assert fix({"a.py": code}, "1.15", "2.15").text["a.py"] == code.replace("tf.app", "tf.compat.v1.app")
+
+
 def test_what_compat_v1_lacks_is_still_reported(fix):
     result = fix({"a.py": TF + "tf.Session()\ntf.contrib.seq2seq.dynamic_decode(a)\n"}, "1.15", "2.15")
     assert result.returncode == 1

@@ -74,7 +74,7 @@ class Project:
         source = Source(Path(path), label, self._contents.get(path))
         self._reading.append(label)
         try:
-            read_module(self, path, module, source.parse())
+            read_module(self, path, module, source.parse(self._programs))
         except RecursionError:
             source.problems[label] = TOO_DEEP
         finally:

@@ -31,6 +31,9 @@ def fixes_for(
         yield Skipped(place, objection)
     elif finding.site.sides != BOTH:
         yield Skipped(place, "It stands behind a check of the version.")
+    elif graph_mode.awaits_the_switch(finding, project):
+        yield from graph_mode.through_compat_v1(finding, project)
+        yield Skipped(place, graph_mode.FOR_A_LIBRARY)
     else:
         for rule in rules:
             yield from rule(finding, project)

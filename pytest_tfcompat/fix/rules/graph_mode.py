@@ -25,6 +25,7 @@ _FOR_A_SESSION = Edit(switch="1.x")
 _NOT_IN_V1 = ("tf.compat.", "tf.contrib", "tf.python.")
 _TO_V1 = "A graph program gets 1.x's names from compat.v1"
 _AS_1X = "A graph program needs 1.x's behaviour, which is switched on once, before any tensor is made"
+FOR_A_LIBRARY = startup.NO_ENTRY_POINT.format(_SWITCH)
 _NOT_REACHED = "No program was seen to call this code, and the switch would turn off eager execution for all the rest."
 
 
@@ -50,6 +51,14 @@ def through_compat_v1(finding: Finding, project: Project) -> Iterator[Fix | Skip
         fix = answer(finding, project, "compat.v1 import", partial(_moved, project, file), title=_TO_V1)
         if isinstance(fix, Skipped) or fix.parts:
             yield fix
+
+
+def awaits_the_switch(finding: Finding, project: Project) -> bool:
+    """Whether it is in a library of graph code, and goes once its programs switch. An edit would then be wrong."""
+    file, conditions = finding.site.origin.file, getattr(finding.found_by, "unless", ())
+    if not (_crosses_2_0(project) and any(shape.names.any_of(["v1.disable_v2_behavior"]) for shape in conditions)):
+        return False
+    return not project.entry_points.loading(file) and _is_graph_code(project, file)
 
 
 def _crosses_2_0(project: Project) -> bool:
@@ -79,9 +88,15 @@ def _switched_at(project: Project, entry: str) -> list[Part]:
 
 
 def _moved(project: Project, file: str) -> list[TextEdit]:
+    """A file that takes its `tf` from other modules of the project, as by `import *`, has theirs moved."""
+    providers = (label for label, name in project.scanned.exported if name == "tf" and label in project.copy.paths)
+    imported = (
+        label for label in providers if file in project.programs.loaders(label) and not project.objection(label)
+    )
     return [
         each.code.swap(alias, f"tensorflow.compat.v1 as {alias.asname or 'tensorflow'}")
-        for each in project.file(file).imports_from("tensorflow")
+        for label in ([file] if project.file(file).imports_from("tensorflow") else sorted(imported))
+        for each in project.file(label).imports_from("tensorflow")
         for alias in (each.statement.names if isinstance(each.statement, ast.Import) else ())
         if alias.name == "tensorflow"
     ]
@@ -93,7 +108,7 @@ def _programs_with(shape: Shape, project: Project) -> frozenset[str]:
     def find() -> Iterator[str]:
         for site in project.sites(shape):
             file, entry_points = site.origin.file, project.entry_points
-            yield from [file] if entry_points.is_entry(file) else entry_points.reaching(Location.of(site))
+            yield from [file] if project.programs.is_entry_point(file) else entry_points.reaching(Location.of(site))
 
     return project.once(shape, lambda: frozenset(find()))
 

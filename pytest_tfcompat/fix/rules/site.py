@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pytest_tfcompat.analysis.findings import Finding
 from pytest_tfcompat.analysis.interpret.paths import last_word
 from pytest_tfcompat.analysis.interpret.sites import Site
-from pytest_tfcompat.analysis.interpret.values import KerasIdentifier, Literal
+from pytest_tfcompat.analysis.interpret.values import AFTER, KerasIdentifier, Literal
 from pytest_tfcompat.analysis.patterns.symbols import paths_of
 from pytest_tfcompat.fix import imports, shims
 from pytest_tfcompat.fix.code import Code
 from pytest_tfcompat.fix.model import Location, Part, Shim, TextEdit, Unfit
-from pytest_tfcompat.fix.parsed import local_name, written_paths
+from pytest_tfcompat.fix.parsed import FRAMEWORKS, local_name, written_paths
 from pytest_tfcompat.fix.project import Project
 from pytest_tfcompat.fix.rules import loading
 from pytest_tfcompat.fix.spelling import Spelling
@@ -69,6 +69,12 @@ def _at_its_import(finding: Finding, project: Project, edit: Edit, code: Code, n
     named, target = getattr(node, "func", node), finding.site.target
     if isinstance(named, ast.Name) and _renames(edit) and finding.change.kind == "removed" and not edit.shims:
         raise Unfit(f"The edit belongs where `{named.id}` is imported or set.")
+    if (
+        finding.change.kind == "removed"
+        and not any(edit in step.edits for step in finding.steps)
+        and (variable := _gone_alias(project, code, named, target))
+    ):
+        raise Unfit(f"The edit belongs where `{variable}` is set.")
     if isinstance(target, str) and edit == Edit(name=f"tf.{target}"):
         local = getattr(getattr(named, "value", None), "id", "")
         for each in project.file(code.file).imports_from("keras"):
@@ -76,6 +82,20 @@ def _at_its_import(finding: Finding, project: Project, edit: Edit, code: Code, n
                 if local_name(alias) == local and path != "keras":
                     return imports.moved(each.code, alias, f"tf.{path}")
     return []
+
+
+def _gone_alias(project: Project, code: Code, named: ast.AST, target: object) -> str:
+    """`FLAGS` for `FLAGS.rate`, if that variable holds something that is gone. Its new value serves all its uses."""
+    path = target if isinstance(target, str) else ""
+    while isinstance(named, ast.Attribute):
+        path = path.removesuffix(f".{named.attr}")
+        named = named.value
+    if not isinstance(named, ast.Name) or project.symbols.presence(path, AFTER) != "absent":
+        return ""
+    imported = (
+        local_name(a) for each in project.file(code.file).imports_from(*FRAMEWORKS) for a in each.statement.names
+    )
+    return "" if named.id in imported else named.id
 
 
 def _spelled_out(code: Code, spelling: Spelling, optimizer: KerasIdentifier, node: ast.AST) -> list[TextEdit]:

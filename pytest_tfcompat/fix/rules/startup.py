@@ -13,6 +13,7 @@ from pytest_tfcompat.fix.model import Part, TextEdit, Unfit
 from pytest_tfcompat.fix.parsed import FRAMEWORKS, Imported
 from pytest_tfcompat.fix.project import Project
 
+NO_ENTRY_POINT = "The program that imports this must start with `{}`, and none of your files starts one."
 _PLAIN = re.compile(r"import tensorflow(\.compat\.v1)? as \w+")
 
 
@@ -37,7 +38,7 @@ def defined(finding: Finding, project: Project, source: str) -> Iterator[Part]:
 def editable_entries(project: Project, entries: frozenset[str], statement: str) -> list[str]:
     if found := sorted(entry for entry in entries if not project.objection(entry)):
         return found
-    raise Unfit(f"The program that imports this must start with `{statement}`, and none of your files starts one.")
+    raise Unfit(NO_ENTRY_POINT.format(statement))
 
 
 def at_the_start(project: Project, entry: str, statement: str, to_v1: Sequence[TextEdit] = ()) -> list[Part]:
@@ -56,11 +57,11 @@ def at_the_start(project: Project, entry: str, statement: str, to_v1: Sequence[T
         return list(to_v1)
     if to_v1 and not spelling.imports:
         text = re.sub(r"^(\w+)\.compat\.v1\.", r"\1.", text)
-    if project.entry_points.is_imported(entry):
+    if project.programs.is_imported(entry):
         text = f'if __name__ == "__main__":\n{code.indent_unit or "    "}{text}'
     if own and moves_up:
         (gone,) = imports.removed(code, own.names[0])
-        inside = [each for each in to_v1 if each.overlaps(gone)]
+        inside = [each for each in to_v1 if each[:2] == gone[:2] and each.overlaps(gone)]
         line = f"import {inside[0].text}" if inside else code.text_of(own)
         rest = (each for each in to_v1 if each not in inside)
         return [*spelling.imports, code.line_before(first, f"{line}\n{text}"), gone, *rest]

@@ -1,0 +1,6 @@
+import tensorflow as tf
+
+
+class Base:
+    def __init__(self):
+        self.x = tf.placeholder(tf.float32)
