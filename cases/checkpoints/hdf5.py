@@ -29,7 +29,10 @@ TFCOMPAT_decoding_an_attribute = {
             "cause": "h5py 3 decodes variable-length strings in attributes itself, where h5py 2 returned bytes.",
             "impact": "fails",
             "fixes": ["fix_decoding_an_attribute"],
-            "edits": [{"replace": "tf.compat.as_text($owner)", "drop": "encoding|0"}],
+            "edits": [
+                {"replace": "tf.compat.as_text($owner, ${encoding|0})"},
+                {"replace": "tf.compat.as_text($owner)"},
+            ],
             "patterns": [
                 {
                     "call": "*.attrs{[],[][],.get()}.decode",

@@ -146,10 +146,7 @@ TFCOMPAT_save_without_a_suffix = {
             "fixes": ["fix_save_without_a_suffix"],
             "edits": [
                 {
-                    "only": {
-                        "call": "tf.keras.Model().save",
-                        "omitted": ["1", "overwrite", "signatures", "options", "save_traces"],
-                    },
+                    "only": {"call": "tf.keras.Model().save", "omitted": ["1", "overwrite", "save_traces"]},
                     "replace": "shims.save_under_any_name($owner, ${filepath|0}$rest)",
                 },
                 {
@@ -158,6 +155,11 @@ TFCOMPAT_save_without_a_suffix = {
                         "also": {"call": ["tf.keras.Model().save", "tf.keras.models.save_model"], "anywhere": True},
                     },
                     "name": "shims.load_under_any_name",
+                    "when": "needed",
+                    "caution": (
+                        "It loads what the edited save writes, but no folder that Keras 2 wrote, and needs "
+                        "custom_objects for your own layers."
+                    ),
                 },
             ],
             "patterns": [
@@ -272,21 +274,29 @@ TFCOMPAT_save_weights_file_name = {
             "fixes": ["fix_save_weights_file_name"],
             "edits": [
                 {
-                    "only": {"call": "*.save_weights", "written": {"filepath|0": r"\.(h5|hdf5)'$"}},
-                    "suffix": {"filepath|0": ".weights.h5"},
-                },
-                {
-                    "only": {
-                        "call": "*.save_weights",
-                        "omitted": ["1", "overwrite", "options"],
-                        "but_not": {"written": {"filepath|0": r"\.(h5|hdf5)'$"}},
-                    },
+                    "only": {"call": "*.save_weights", "omitted": ["1", "overwrite"]},
                     "replace": "shims.save_weights_under_any_name($owner, ${filepath|0}$rest)",
                 },
                 {
-                    "only": {"call": "*.load_weights", "omitted": ["1", "options"]},
+                    "only": {
+                        "call": "*.load_weights",
+                        "omitted": "1",
+                        "unless": {"define": "call", "inside": "class tf.keras.Model", "same_program": True},
+                    },
                     "when": "possible",
                     "replace": "shims.load_weights_under_any_name($owner, ${filepath|0}$rest)",
+                    "caution": (
+                        "It raises if a checkpoint lacks one of the model's weights, which Keras 2 left as it was."
+                    ),
+                },
+                {
+                    "only": {"call": "*.load_weights", "omitted": "1"},
+                    "replace": "shims.load_weights_under_any_name($owner, ${filepath|0}$rest)",
+                    "when": "needed",
+                    "caution": (
+                        "Keras 3 cannot restore weights later on, so a subclassed model must be called once "
+                        "before this line."
+                    ),
                 },
             ],
             "patterns": [
@@ -308,11 +318,10 @@ TFCOMPAT_save_weights_file_name = {
                     "no_match": ["model = keras.Model(x, y)\nmodel.save_weights('best.weights.h5')"],
                 },
                 {
-                    # What the shim writes, only its counterpart can read.
+                    # A checkpoint that the shim writes, only its counterpart can read.
                     "call": "tf.keras.Model().load_weights",
                     "also": {"call": "*.save_weights", "inside": "def save_weights_under_any_name", "anywhere": True},
-                    "but_not": {"written": {"filepath|0": r"\.weights\.h5'$"}},
-                    "unless_then": "*.{expect_partial,assert_*}",
+                    "but_not": {"written": {"filepath|0": r"\.(h5|hdf5)'$"}},
                     "confidence": "low",
                     "match": [
                         "def save_weights_under_any_name(m): m.save_weights(name)\nkeras.Model(x, y).load_weights(path)"
@@ -356,7 +365,12 @@ TFCOMPAT_weights_h5_layout = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_weights_h5_layout"],
-            "edits": [{"needs_keras_2": True, "suffix": {"filepath|0": ".hdf5"}}],
+            "edits": {
+                "needs_keras_2": True,
+                "suffix": {"filepath|0": ".hdf5"},
+                "when": "needed",
+                "caution": "Files that exist under the old name, and programs that read that name, are left behind.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.Model().{save,load}_weights",
@@ -394,20 +408,10 @@ TFCOMPAT_model_checkpoint_file_name = {
             """,
             "impact": "fails",
             "fixes": ["fix_model_checkpoint_file_name"],
-            "edits": [
-                {
-                    "only": {"call": "tf.keras.callbacks.ModelCheckpoint", "equals": {"save_weights_only": True}},
-                    "suffix": {"filepath|0": ".weights.h5"},
-                },
-                {
-                    "only": {
-                        "call": "tf.keras.callbacks.ModelCheckpoint",
-                        "written": {"filepath|0": r"\.hdf5'$"},
-                        "omitted": "save_weights_only",
-                    },
-                    "suffix": {"filepath|0": ".h5"},
-                },
-            ],
+            "edits": {
+                "only": {"call": "*", "omitted": ["7", "options", "load_weights_on_restart"]},
+                "name": "shims.CheckpointUnderAnyName",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.callbacks.ModelCheckpoint",

@@ -40,7 +40,13 @@ TFCOMPAT_if_tensor_equals = {
             """,
             "impact": "results",
             "fixes": ["fix_if_tensor_equals"],
-            "edits": [{"when": "needed", "define": "tf.compat.v1.disable_tensor_equality()"}],
+            "edits": {
+                "when": "needed",
+                "define": "tf.compat.v1.disable_tensor_equality()",
+                "caution": (
+                    "In the whole process == then compares tensors by identity, which is seldom what was meant."
+                ),
+            },
             "patterns": [
                 {
                     "call": "tf.Tensor().__eq__",

@@ -26,7 +26,12 @@ TFCOMPAT_cond_one_element_list = {
             """,
             "impact": "results",
             "fixes": ["fix_cond_one_element_list"],
-            "edits": [{"at": {"call": "tf.cond"}, "when": "needed", "name": "tf.compat.v1.cond"}],
+            "edits": {
+                "at": {"call": "tf.cond"},
+                "when": "needed",
+                "name": "tf.compat.v1.cond",
+                "caution": "Source does not show whether a branch returns a list of one.",
+            },
             "patterns": [
                 {
                     "unseen": """
@@ -126,7 +131,14 @@ TFCOMPAT_summary_inside_cond = {
             """,
             "impact": "fails",
             "fixes": ["fix_summary_inside_cond"],
-            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()"}],
+            "edits": {
+                "define": "tf.compat.v1.disable_control_flow_v2()",
+                "when": "needed",
+                "caution": (
+                    "Every cond and loop of the process gets 1.x's control flow, which tf.function and Keras "
+                    "3 may refuse."
+                ),
+            },
             "patterns": [
                 {
                     "call": "v1.summary.{scalar,histogram,image,audio,text}",
@@ -172,7 +184,14 @@ TFCOMPAT_ops_of_a_cond = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_ops_of_a_cond"],
-            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()", "when": "possible"}],
+            "edits": {
+                "define": "tf.compat.v1.disable_control_flow_v2()",
+                "when": "needed",
+                "caution": (
+                    "Every cond and loop of the process gets 1.x's control flow, which tf.function and Keras "
+                    "3 may refuse."
+                ),
+            },
             "patterns": [
                 {
                     "call": "*.get_operations",
@@ -216,7 +235,14 @@ TFCOMPAT_tensor_array_written_in_place = {
             """,
             "impact": "results",
             "fixes": ["fix_tensor_array_written_in_place"],
-            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()"}],
+            "edits": {
+                "define": "tf.compat.v1.disable_control_flow_v2()",
+                "when": "needed",
+                "caution": (
+                    "Every cond and loop of the process gets 1.x's control flow, which tf.function and Keras "
+                    "3 may refuse."
+                ),
+            },
             "patterns": [
                 {
                     "use": "tf.TensorArray().write().flow",

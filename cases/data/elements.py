@@ -45,7 +45,13 @@ TFCOMPAT_filter_with_not_equal = {
             """,
             "impact": "results",
             "fixes": ["fix_filter_with_not_equal"],
-            "edits": [{"when": "needed", "define": "tf.compat.v1.disable_tensor_equality()"}],
+            "edits": {
+                "when": "needed",
+                "define": "tf.compat.v1.disable_tensor_equality()",
+                "caution": (
+                    "In the whole process == then compares tensors by identity, which is seldom what was meant."
+                ),
+            },
             "patterns": [
                 {
                     "call": ["arg.__eq__", "tf.Tensor().__eq__"],

@@ -34,7 +34,43 @@ TFCOMPAT_class_weight_as_an_array = {
             "cause": "fit used to ignore anything but a dict. It now reads the keys of whatever it is given.",
             "impact": "fails",
             "fixes": ["fix_class_weight_as_an_array"],
-            "edits": [{"drop": "class_weight"}],
+            "edits": [
+                {
+                    "only": [
+                        {"call": "*", "written": {"class_weight": r"^\[-?\d"}},
+                        {
+                            "call": "*",
+                            "passes": {"class_weight": ["numpy.*()", "sklearn.**.compute_class_weight()"]},
+                            "but_not": {"written": {"class_weight": r"^\["}},
+                        },
+                    ],
+                    "drop": "class_weight",
+                    "caution": "The old release ignored these weights, and the edit keeps that result.",
+                },
+                {
+                    "only": [
+                        {"call": "*", "written": {"class_weight": r"^\[-?\d"}},
+                        {
+                            "call": "*",
+                            "passes": {"class_weight": ["numpy.*()", "sklearn.**.compute_class_weight()"]},
+                            "but_not": {"written": {"class_weight": r"^\["}},
+                        },
+                    ],
+                    "arguments": {"class_weight": "dict(enumerate($value))"},
+                    "when": "needed",
+                    "caution": "The classes get the weights that were meant, so training changes.",
+                },
+                {
+                    "only": {
+                        "call": "*.fit",
+                        "given": "y|1",
+                        "omitted": "sample_weight",
+                        "written": {"class_weight": r"^\[(?!-?\d)"},
+                    },
+                    "rename": {"class_weight": "sample_weight"},
+                    "arguments": {"class_weight": "shims.weights_by_class($value, ${y|1})"},
+                },
+            ],
             "patterns": [
                 {
                     "call": "*.{fit,fit_generator}",
@@ -97,7 +133,14 @@ TFCOMPAT_labels_as_a_list = {
             """,
             "impact": "fails",
             "fixes": ["fix_labels_as_a_list"],
-            "edits": [{"arguments": {"y|1": "np.array($value)"}}],
+            "edits": [
+                {"only": {"call": "*", "written": {"y|1": r"^\[-?\d"}}, "arguments": {"y|1": "np.array($value)"}},
+                {
+                    "arguments": {"y|1": "np.array($value)"},
+                    "when": "needed",
+                    "caution": "If the list is filled with one array for each output, it must stay a list.",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().{fit,evaluate}",
@@ -276,6 +319,7 @@ TFCOMPAT_inputs_without_a_feature_axis = {
                     "at": {"call": "tf.keras.Model().{fit,evaluate,predict}"},
                     "when": "needed",
                     "arguments": {"x|0": "shims.as_column($value)"},
+                    "caution": "Source does not show the rank, and a model that takes a vector needs no column.",
                 },
             ],
             "patterns": [

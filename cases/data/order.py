@@ -115,7 +115,7 @@ TFCOMPAT_seeded_shuffle_then_repeat = {
                 The change is in the compiled kernel of ShuffleDataset: `ShuffleDataset` in data/ops/dataset_ops.py
                 passes it the same seeds as before.
             """,
-            "impact": "results",
+            "impact": "cosmetic",
             "no_fix": """
                 The order is as random as before, and no argument brings back the old one. To keep an order across
                 releases, shuffle indices with a seeded NumPy RandomState and build the dataset from them.
@@ -129,7 +129,7 @@ TFCOMPAT_seeded_shuffle_then_repeat = {
                 (data/experimental/ops/optimization_options.py). It replaces the pair with one op that draws its seeds
                 differently.
             """,
-            "impact": "results",
+            "impact": "cosmetic",
             "fixes": ["fix_seeded_shuffle_then_repeat"],
             "patterns": [
                 {
@@ -154,7 +154,7 @@ TFCOMPAT_seeded_shuffle_then_repeat = {
                 way. That op gains the attribute `reshuffle_each_iteration`, and now gives the same order as a separate
                 shuffle and repeat.
             """,
-            "impact": "results",
+            "impact": "cosmetic",
             "no_fix": """
                 The order is as random as before, and no argument brings back the old one. To keep an order across
                 releases, shuffle indices with a seeded NumPy RandomState and build the dataset from them.

@@ -79,7 +79,13 @@ TFCOMPAT_assign_follows_variable = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_assign_follows_variable"],
-            "edits": [{"define": "tf.compat.v1.disable_resource_variables()", "when": "possible"}],
+            "edits": {
+                "define": "tf.compat.v1.disable_resource_variables()",
+                "when": "needed",
+                "caution": (
+                    "Every variable of a graph becomes a reference variable, which tf.function and Keras cannot use."
+                ),
+            },
             "patterns": [
                 {
                     "call": "v1.{assign,assign_add,assign_sub}",

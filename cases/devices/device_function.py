@@ -68,6 +68,10 @@ TFCOMPAT_reads_node_def = {
             """,
             "impact": "fails",
             "fixes": ["fix_reads_node_def"],
+            "edits": {
+                "at": {"call": "v1.device", "written": {"device_name_or_function|0": r"^(lambda|\?)$"}},
+                "arguments": {"device_name_or_function|0": "shims.for_real_ops($value)"},
+            },
             "patterns": [
                 {
                     "use": "arg.node_def",
@@ -150,6 +154,10 @@ TFCOMPAT_contrib_layer = {
             """,
             "impact": "fails",
             "fixes": ["fix_contrib_layer_device_function"],
+            "edits": {
+                "at": {"call": "v1.device", "written": {"device_name_or_function|0": r"^(lambda|\?)$"}},
+                "arguments": {"device_name_or_function|0": "shims.for_real_ops($value)"},
+            },
             "patterns": [
                 {
                     "call": "tf.contrib.{layers,slim}.{conv2d_transpose,convolution2d_transpose}",
@@ -249,6 +257,10 @@ TFCOMPAT_backend_conv2d = {
             """,
             "impact": "fails",
             "fixes": ["fix_backend_conv2d"],
+            "edits": {
+                "at": {"call": "v1.device", "written": {"device_name_or_function|0": r"^(lambda|\?)$"}},
+                "arguments": {"device_name_or_function|0": "shims.for_real_ops($value)"},
+            },
             "patterns": [
                 {
                     "call": "tf.keras.backend.conv2d",
@@ -304,7 +316,16 @@ TFCOMPAT_variable_op_types = {
             """,
             "impact": "results",
             "fixes": ["fix_variable_op_types"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "use": "arg.{node_def,type,op}",
@@ -357,6 +378,10 @@ TFCOMPAT_replica_device_setter = {
             """,
             "impact": "fails",
             "fixes": ["fix_replica_device_setter"],
+            "edits": {
+                "at": {"call": "v1.device", "written": {"device_name_or_function|0": r"^(lambda|\?)$"}},
+                "arguments": {"device_name_or_function|0": "shims.for_real_ops($value)"},
+            },
             "patterns": [
                 {
                     "call": "v1.train.replica_device_setter",
@@ -427,6 +452,10 @@ TFCOMPAT_reads_type = {
             """,
             "impact": "fails",
             "fixes": ["fix_reads_type"],
+            "edits": {
+                "at": {"call": "v1.device", "written": {"device_name_or_function|0": r"^(lambda|\?)$"}},
+                "arguments": {"device_name_or_function|0": "shims.for_real_ops($value)"},
+            },
             "patterns": [
                 {
                     "use": "arg.{type,name}",
@@ -501,6 +530,10 @@ TFCOMPAT_returns_string = {
             """,
             "impact": "fails",
             "fixes": ["fix_returns_string"],
+            "edits": {
+                "at": {"call": "v1.device", "written": {"device_name_or_function|0": r"^(lambda|\?)$"}},
+                "arguments": {"device_name_or_function|0": "shims.for_real_ops($value)"},
+            },
             "patterns": [
                 {
                     "call": [

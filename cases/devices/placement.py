@@ -353,7 +353,13 @@ TFCOMPAT_xla_devices_listed = {
             """,
             "impact": "results",
             "fixes": ["fix_xla_devices_listed_by_flag"],
-            "edits": [{"define": 'os.environ.setdefault("TF_XLA_FLAGS", "--tf_xla_enable_xla_devices")'}],
+            "edits": {
+                "define": 'os.environ.setdefault("TF_XLA_FLAGS", "--tf_xla_enable_xla_devices")',
+                "when": "needed",
+                "caution": (
+                    "It sets a flag for the whole process, and only works before TensorFlow first looks for devices."
+                ),
+            },
             "patterns": [
                 {
                     "call": "tf.python.client.device_lib.list_local_devices",

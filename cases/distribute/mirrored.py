@@ -257,7 +257,10 @@ TFCOMPAT_seeded_dropout_on_replicas = {
             """,
             "impact": "results",
             "fixes": ["fix_seeded_dropout_on_replicas_generator"],
-            "edits": [{"name": "shims.StatefulDropout"}],
+            "edits": {
+                "name": "shims.StatefulDropout",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Dropout",
@@ -352,7 +355,11 @@ TFCOMPAT_integer_variable_with_mean = {
             """,
             "impact": "fails",
             "fixes": ["fix_integer_variable_with_mean"],
-            "edits": [{"arguments": {"aggregation": "tf.VariableAggregation.ONLY_FIRST_REPLICA"}}],
+            "edits": {
+                "arguments": {"aggregation": "tf.VariableAggregation.ONLY_FIRST_REPLICA"},
+                "when": "needed",
+                "caution": "The replicas' updates are no longer averaged: only the first one counts.",
+            },
             "patterns": [
                 {
                     "call": ["tf.Variable", "v1.get_variable", "*.add_weight"],

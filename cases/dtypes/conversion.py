@@ -59,17 +59,16 @@ TFCOMPAT_float_of_one_element_tensor = {
             """,
             "impact": "fails",
             "fixes": ["fix_float_of_one_element_tensor"],
-            "edits": [
-                {
-                    "at": {
-                        "call": "builtins.{float,int}",
-                        "passes": {"0": ["tf.Tensor()", "*.numpy()", "tf.keras.Model().predict{(),()[]}"]},
-                    },
-                    "when": "needed",
-                    "arguments": {"0": "np.asarray($value).item()"},
+            "edits": {
+                "at": {
+                    "call": "builtins.{float,int}",
+                    "passes": {"0": ["tf.Tensor()", "*.numpy()", "tf.keras.Model().predict{(),()[]}"]},
+                    "outside": "fn tf.function",
                 },
-                {"arguments": {"0": "np.asarray($value).item()"}},
-            ],
+                "arguments": {"0": "np.asarray($value).item()"},
+                "when": "needed",
+                "caution": "Source does not show the shape, and NumPy cannot read a tensor while it is traced.",
+            },
             "patterns": [
                 {
                     "call": "builtins.{float,int}",

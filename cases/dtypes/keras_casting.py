@@ -41,7 +41,13 @@ TFCOMPAT_float64_into_layer = {
             """,
             "impact": "results",
             "fixes": ["fix_float64_into_layer"],
-            "edits": [{"needs_keras_2": True, "define": "tf.compat.v1.keras.layers.disable_v2_dtype_behavior()"}],
+            "edits": {
+                "needs_keras_2": True,
+                "define": "tf.compat.v1.keras.layers.disable_v2_dtype_behavior()",
+                "when": "needed",
+                "caution": "Every Keras layer of the process then takes its dtype from its first input.",
+                "releases": ">=2.3",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Layer().__call__",

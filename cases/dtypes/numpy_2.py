@@ -29,7 +29,11 @@ TFCOMPAT_text_of_fetched_scalars = {
             "impact": "results",
             "fixes": ["fix_text_of_fetched_scalars"],
             "edits": [
-                {"define": 'np.set_printoptions(legacy="1.25")'},
+                {
+                    "define": 'np.set_printoptions(legacy="1.25")',
+                    "when": "needed",
+                    "caution": "It changes how NumPy prints in the whole process.",
+                },
                 {
                     "at": {
                         "call": "builtins.print",
@@ -37,6 +41,7 @@ TFCOMPAT_text_of_fetched_scalars = {
                     },
                     "when": "needed",
                     "define": 'np.set_printoptions(legacy="1.25")',
+                    "caution": "It changes how NumPy prints in the whole process.",
                 },
             ],
             "patterns": [
@@ -88,7 +93,11 @@ TFCOMPAT_array_scaled_by_a_numpy_float = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_array_scaled_by_a_numpy_float"],
-            "edits": [{"when": "needed", "arguments": {"*": "shims.python_scalar($value)"}}],
+            "edits": {
+                "when": "needed",
+                "arguments": {"*": "shims.python_scalar($value)"},
+                "caution": "Beside a float64 array or another scalar, a Python number may give another dtype.",
+            },
             "patterns": [
                 {
                     "call": "numpy.float64().{__truediv__,__mul__,__add__,__sub__}",
@@ -135,7 +144,10 @@ TFCOMPAT_array_without_a_copy = {
             """,
             "impact": "fails",
             "fixes": ["fix_array_without_a_copy"],
-            "edits": [{"name": "np.asarray", "drop": "copy"}],
+            "edits": [
+                {"only": {"call": "numpy.array", "omitted": ["ndmin", "subok"]}, "name": "np.asarray", "drop": "copy"},
+                {"arguments": {"copy": "None"}},
+            ],
             "patterns": [
                 {
                     "call": "numpy.array",

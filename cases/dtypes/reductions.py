@@ -59,7 +59,10 @@ TFCOMPAT_variance_of_integers = {
             """,
             "impact": "fails",
             "fixes": ["fix_variance_of_integers"],
-            "edits": [{"name": "shims.mean_squared_deviation"}],
+            "edits": {
+                "name": "shims.mean_squared_deviation",
+                "caution": "It keeps the old result, in which the mean and the variance are rounded down.",
+            },
             "patterns": [
                 {
                     "call": "tf.math.reduce_variance",
@@ -97,7 +100,11 @@ TFCOMPAT_variance_of_complex = {
             """,
             "impact": "results",
             "fixes": ["fix_variance_of_complex"],
-            "edits": [{"only": {"call": "*.reduce_variance"}, "name": "shims.mean_squared_deviation"}],
+            "edits": {
+                "only": {"call": "*.reduce_variance"},
+                "name": "shims.mean_squared_deviation",
+                "caution": "It keeps the old result, which is a mean of complex squares, and no variance.",
+            },
             "patterns": [
                 {
                     "call": "tf.math.reduce_{variance,std}",

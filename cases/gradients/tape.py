@@ -33,12 +33,7 @@ TFCOMPAT_watch_keras_weight = {
             """,
             "impact": "fails",
             "fixes": ["fix_watch_keras_weight"],
-            "edits": [
-                {
-                    "only": {"call": "*.watch", "passes": {"tensor|0": "*.{kernel,bias,embeddings,gamma,beta}"}},
-                    "arguments": {"tensor|0": "$value.value"},
-                }
-            ],
+            "edits": {"arguments": {"tensor|0": "shims.tf_variables($value)"}},
             "patterns": [
                 {
                     "call": "*.watch",

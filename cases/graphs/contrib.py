@@ -30,11 +30,7 @@ TFCOMPAT_xavier_initializer = {
                     "only": {"call": "tf.contrib.**", "omitted": "uniform|0"},
                     "name": "tf.compat.v1.glorot_uniform_initializer",
                 },
-                {
-                    "only": {"call": "tf.contrib.**", "equals": {"uniform|0": False}},
-                    "name": "tf.compat.v1.glorot_normal_initializer",
-                    "drop": "uniform|0",
-                },
+                {"name": "shims.contrib_xavier_initializer"},
             ],
             "patterns": [
                 {
@@ -69,7 +65,17 @@ TFCOMPAT_l2_regularizer = {
             "cause": "2.0 ships without tf.contrib. Its regularizer used tf.nn.l2_loss, which halves the sum.",
             "impact": "fails",
             "fixes": ["fix_l2_regularizer"],
-            "edits": [{"replace": "tf.keras.regularizers.l2(0.5 * ${scale|0})"}],
+            "edits": [
+                {
+                    "only": {
+                        "call": "*",
+                        "written": {"scale|0": r"^(?!0\.0$)\d"},
+                        "unless": {"use": "tf.{float64,double}", "same_program": True},
+                    },
+                    "replace": "tf.keras.regularizers.l2(0.5 * ${scale|0})",
+                },
+                {"name": "shims.contrib_l2_regularizer"},
+            ],
             "patterns": [
                 {
                     "call": "tf.contrib.{layers,slim}.l2_regularizer",
@@ -103,7 +109,17 @@ TFCOMPAT_l1_regularizer = {
             "cause": "2.0 ships without tf.contrib.",
             "impact": "fails",
             "fixes": ["fix_l1_regularizer"],
-            "edits": [{"replace": "tf.keras.regularizers.l1(${scale|0})"}],
+            "edits": [
+                {
+                    "only": {
+                        "call": "*",
+                        "written": {"scale|0": r"^(?!0\.0$)\d"},
+                        "unless": {"use": "tf.{float64,double}", "same_program": True},
+                    },
+                    "replace": "tf.keras.regularizers.l1(${scale|0})",
+                },
+                {"name": "shims.contrib_l1_regularizer"},
+            ],
             "patterns": [
                 {
                     "call": "tf.contrib.{layers,slim}.l1_regularizer",
@@ -137,7 +153,19 @@ TFCOMPAT_contrib_flatten = {
             "cause": "2.0 ships without tf.contrib.",
             "impact": "fails",
             "fixes": ["fix_contrib_flatten"],
-            "edits": [{"replace": "tf.keras.layers.Flatten()(${inputs|0})"}],
+            "edits": {
+                "skip": {
+                    "An arg_scope reaches only the layers of tf-slim": {
+                        "call": "*",
+                        "also": {"use": "tf.contrib.**.arg_scope", "same_program": True},
+                    },
+                    "Only tf-slim puts variables and outputs into collections": {
+                        "call": "*",
+                        "given": "outputs_collections|1",
+                    },
+                },
+                "name": "shims.contrib_flatten",
+            },
             "patterns": [
                 {
                     "call": "tf.contrib.{layers,slim}.flatten",
@@ -178,25 +206,19 @@ TFCOMPAT_fully_connected = {
             "cause": "2.0 ships without tf.contrib. Its layer applied a ReLU unless told otherwise.",
             "impact": "fails",
             "fixes": ["fix_fully_connected"],
-            "edits": [
-                {
-                    "only": {
-                        "call": "tf.contrib.**",
-                        "omitted": ["3", "normalizer_fn", "variables_collections", "outputs_collections"],
+            "edits": {
+                "skip": {
+                    "An arg_scope reaches only the layers of tf-slim": {
+                        "call": "*",
+                        "also": {"use": "tf.contrib.**.arg_scope", "same_program": True},
                     },
-                    "name": "tf.compat.v1.layers.dense",
-                    "rename": {
-                        "num_outputs": "units",
-                        "activation_fn": "activation",
-                        "weights_initializer": "kernel_initializer",
-                        "weights_regularizer": "kernel_regularizer",
-                        "biases_initializer": "bias_initializer",
-                        "biases_regularizer": "bias_regularizer",
-                        "scope": "name",
+                    "Only tf-slim puts variables and outputs into collections": {
+                        "call": "*",
+                        "given": "variables_collections|outputs_collections|10",
                     },
-                    "defaults": {"activation_fn|2": "tf.nn.relu"},
-                }
-            ],
+                },
+                "name": "shims.contrib_fully_connected",
+            },
             "patterns": [
                 {
                     "call": "tf.contrib.{layers,slim}.fully_connected",

@@ -433,6 +433,12 @@ TFCOMPAT_loss_makes_a_variable = {
             "edits": {
                 "only": {"call": "tf.keras.backend.variable", "omitted": ["name|2", "constraint|3"]},
                 "name": "tf.keras.backend.constant",
+                "skip": {
+                    "The program assigns to variables, and a constant would refuse that": {
+                        "call": "*",
+                        "also": {"call": ["*.assign*", "tf.keras.backend.{set_value,update*}"]},
+                    }
+                },
             },
             "patterns": [
                 {
@@ -640,13 +646,12 @@ TFCOMPAT_model_called_on_another_length = {
             "cause": "The model now has an `input_spec` made from its Inputs, which every call is checked against.",
             "impact": "fails",
             "fixes": ["fix_model_called_on_another_length"],
-            "edits": [
-                {
-                    "at": {"call": "tf.keras.Model", "given": "outputs|1"},
-                    "when": "needed",
-                    "replace": "shims.taking_any_size($this)",
-                }
-            ],
+            "edits": {
+                "at": {"call": "tf.keras.Model", "given": "outputs|1"},
+                "when": "needed",
+                "replace": "shims.taking_any_size($this)",
+                "caution": "The model then no longer reports an input of a wrong size.",
+            },
             "patterns": [{"unseen": "It depends on the shape of the data."}],
         }
     ],

@@ -320,7 +320,17 @@ TFCOMPAT_tensor_as_a_key = {
             "cause": "With 2.x's tensor equality, `==` compares values, so `Tensor.__hash__` raises.",
             "impact": "fails",
             "fixes": ["fix_tensor_as_a_key"],
-            "edits": [{"needs_keras_2": True, "switch": "1.x"}, {"when": "needed", "switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "when": "needed",
+                    "switch": "1.x",
+                    "caution": (
+                        "It turns eager execution off for the whole program, and Keras 3 cannot fit or predict "
+                        "without it."
+                    ),
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.Tensor().__hash__",

@@ -58,7 +58,11 @@ TFCOMPAT_standardize_uint8_image = {
                 The old result was a fault: it was not standardized, and lost every value below the mean. Train a model
                 that learned from such images again.
             """,
-            "edits": [{"when": "needed", "name": "shims.standardized_in_its_dtype"}],
+            "edits": {
+                "when": "needed",
+                "name": "shims.standardized_in_its_dtype",
+                "caution": "It brings back a bug: an integer image loses all values below its mean.",
+            },
         },
     ],
 }

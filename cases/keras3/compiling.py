@@ -94,12 +94,23 @@ TFCOMPAT_one_metric_for_two_outputs = {
             "fixes": ["fix_one_metric_for_two_outputs"],
             "edits": [
                 {
-                    "only": {"call": "*.compile", "written": {"loss|1": r"^\[.*,"}},
+                    "only": {
+                        "call": "*.compile",
+                        "written": {"loss|1": r"^\[.*,", "metrics": r"^\[('\w+'(, )?)+\]$"},
+                        "unless": {"define": "call", "inside": "class tf.keras.Model", "same_program": True},
+                    },
                     "arguments": {"metrics": "[$value for _ in $owner.outputs]"},
                 },
                 {
-                    "only": {"call": "*.compile", "written": {"loss|1": r"^\{.*,"}},
-                    "arguments": {"metrics": "{output: $value for output in ${loss|1}}"},
+                    "only": {
+                        "call": "tf.keras.Model().compile",
+                        "unless": {"define": "call", "inside": "class tf.keras.Model", "same_program": True},
+                    },
+                    "arguments": {"metrics": "shims.for_each_output($value, $owner.output)"},
+                },
+                {
+                    "only": {"call": "*.compile", "written": {"loss|1": r"^[\[{].*,"}},
+                    "arguments": {"metrics": "shims.for_each_output($value, ${loss|1})"},
                 },
             ],
             "patterns": [
@@ -162,6 +173,7 @@ TFCOMPAT_order_of_evaluated_metrics = {
             """,
             "impact": "results",
             "fixes": ["fix_order_of_evaluated_metrics"],
+            "edits": {"when": "possible", "name": "shims.with_the_loss_first($name)"},
             "patterns": [
                 {
                     "call": "tf.keras.Model().evaluate",
@@ -226,7 +238,15 @@ TFCOMPAT_order_of_the_history = {
             """,
             "impact": "results",
             "fixes": ["fix_order_of_the_history"],
-            "edits": [{"at": {"call": "tf.keras.Model().fit"}, "replace": "shims.with_the_loss_first($this)"}],
+            "edits": [
+                {"at": {"call": "tf.keras.Model().fit"}, "name": "shims.with_the_loss_first($name)"},
+                {
+                    "at": {"call": "tf.keras.Model().evaluate", "equals": {"return_dict": True}},
+                    "name": "shims.with_the_loss_first($name)",
+                    "when": "needed",
+                    "caution": "Only the order of the keys changes, which few programs rely on.",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.Model().{fit(),history}.history.values",
@@ -412,16 +432,14 @@ TFCOMPAT_more_loss_weights_than_outputs = {
             """,
             "impact": "fails",
             "fixes": ["fix_more_loss_weights_than_outputs"],
-            "edits": [
-                {
-                    "only": {
-                        "call": "*",
-                        "also": {"call": "tf.keras.Sequential"},
-                        "unless": {"define": "call", "inside": "class tf.keras.Model", "same_program": True},
-                    },
-                    "arguments": {"loss_weights": "$value[0]"},
-                }
-            ],
+            "edits": {
+                "only": {"call": "tf.keras.Sequential().compile"},
+                "arguments": {"loss_weights": "$value[0]"},
+                "caution": (
+                    "Keras 2 scaled the one loss by the first weight, and ignored the rest. To weigh classes, "
+                    "use class_weight."
+                ),
+            },
             "patterns": [
                 {
                     "call": "*.compile",
@@ -537,7 +555,11 @@ TFCOMPAT_frozen_after_compile = {
             """,
             "impact": "results",
             "fixes": ["fix_frozen_after_compile"],
-            "edits": [{"replace": "shims.freeze_for_other_models($owner)"}],
+            "edits": {
+                "replace": "shims.freeze_for_other_models($owner)",
+                "only": {"set": "tf.keras.Model().trainable"},
+                "releases": "!=2.17.*",
+            },
             "patterns": [
                 {
                     "set": "tf.keras.Model().trainable",
@@ -660,8 +682,8 @@ TFCOMPAT_loss_logged_by_a_custom_step = {
             "edits": [
                 {"only": {"call": "*.compiled_loss"}, "name": "shims.logged_loss($owner)"},
                 {
-                    "only": {"call": "*.compiled_metrics.update_state", "inside": "class tf.keras.Model"},
-                    "replace": "self.compute_metrics(None, ${0}$rest)",
+                    "at": {"use": "*.compiled_metrics", "also": {"call": "*.compiled_metrics.update_state"}},
+                    "replace": "shims.CompiledMetrics($owner)",
                 },
             ],
             "patterns": [
@@ -734,13 +756,10 @@ TFCOMPAT_scheduler_returns_a_tensor = {
                 floats. Keras 2's own example returns lr * tf.math.exp(-0.1).
             """,
             "impact": "fails",
-            "edits": [
-                {
-                    "only": {"call": "tf.keras.callbacks.*"},
-                    "arguments": {"schedule|0": "lambda epoch, rate: float($value(epoch))"},
-                },
-                {"only": {"call": "tf.math.*"}, "replace": "float($this)"},
-            ],
+            "edits": {
+                "at": {"call": "tf.keras.callbacks.LearningRateScheduler"},
+                "arguments": {"schedule|0": "shims.rate_as_float($value)"},
+            },
             "fixes": ["fix_scheduler_returns_a_tensor"],
             "patterns": [
                 {
@@ -811,9 +830,12 @@ TFCOMPAT_crossentropy_of_unlike_ranks = {
             """,
             "impact": "fails",
             "fixes": ["fix_crossentropy_of_unlike_ranks"],
-            "edits": [
-                {"only": {"call": "*.binary_crossentropy"}, "when": "needed", "name": "shims.broadcasting($name)"}
-            ],
+            "edits": {
+                "only": {"call": "*.binary_crossentropy"},
+                "when": "needed",
+                "name": "shims.broadcasting($name)",
+                "caution": "It brings back a likely bug: each label is compared with every prediction.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.metrics.BinaryCrossentropy",
@@ -871,7 +893,15 @@ TFCOMPAT_target_by_name_for_one_output = {
             """,
             "impact": "fails",
             "fixes": ["fix_target_by_name_for_one_output"],
-            "edits": [{"arguments": {"y|1": "list($value.values())[0]"}}],
+            "edits": {
+                "arguments": {"y|1": "list($value.values())[0]"},
+                "skip": {
+                    "Its validation data and sample weights must leave their dicts too": [
+                        {"call": "*", "given": "validation_data"},
+                        {"call": "*", "written": {"sample_weight": r"^\{"}},
+                    ]
+                },
+            },
             "patterns": [
                 {
                     "call": "tf.keras.Model().{fit,evaluate,train_on_batch,test_on_batch}",

@@ -56,7 +56,28 @@ TFCOMPAT_load_weights_of_a_checkpoint = {
                 {
                     "only": {"call": "*", "passes": {"filepath|0": "tf.train.Checkpoint().{save,write}()"}},
                     "replace": "tf.train.Checkpoint($owner).read(${filepath|0}).assert_existing_objects_matched()",
-                }
+                },
+                {
+                    "only": {
+                        "call": "*.load_weights",
+                        "omitted": "1",
+                        "unless": {"define": "call", "inside": "class tf.keras.Model", "same_program": True},
+                    },
+                    "when": "possible",
+                    "replace": "shims.load_weights_under_any_name($owner, ${filepath|0}$rest)",
+                    "caution": (
+                        "It raises if a checkpoint lacks one of the model's weights, which Keras 2 left as it was."
+                    ),
+                },
+                {
+                    "only": {"call": "*.load_weights", "omitted": "1"},
+                    "replace": "shims.load_weights_under_any_name($owner, ${filepath|0}$rest)",
+                    "when": "needed",
+                    "caution": (
+                        "Keras 3 cannot restore weights later on, so a subclassed model must be called once "
+                        "before this line."
+                    ),
+                },
             ],
             "patterns": [
                 {
@@ -143,9 +164,16 @@ TFCOMPAT_add_metric = {
             "cause": "Keras 3 keeps Layer.add_metric (keras/src/layers/layer.py) only to raise an error.",
             "impact": "fails",
             "fixes": ["fix_add_metric"],
-            "edits": [
-                {"only": {"call": "*", "given": "name|1"}, "replace": "shims.add_mean_metric($owner, ${value|0}$rest)"}
-            ],
+            "edits": {
+                "only": {"call": "*", "given": "name|1", "inside": "class tf.keras.layers.Layer"},
+                "skip": {
+                    "The value comes from a metric, which Keras 3 logs by itself": {
+                        "call": "*",
+                        "passes": {"value|0": "tf.keras.metrics.Metric().__call__()"},
+                    }
+                },
+                "replace": "shims.add_mean_metric($owner, ${value|0}$rest)",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Layer().add_metric",

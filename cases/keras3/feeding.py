@@ -92,11 +92,18 @@ TFCOMPAT_generator_yields_a_list = {
             "impact": "fails",
             "fixes": ["fix_generator_yields_a_list"],
             "edits": [
-                {"only": {"statement": ["return", "yield"]}, "replace": "shims.lists_as_tuples($this)"},
+                {"only": {"statement": "return"}, "replace": "shims.lists_as_tuples($this)"},
+                {
+                    "only": {"statement": "yield"},
+                    "replace": "shims.lists_as_tuples($this)",
+                    "when": "needed",
+                    "caution": "Code other than fit that takes from this generator gets tuples too.",
+                },
                 {
                     "at": {"call": "tf.keras.Model().{fit,evaluate,predict}"},
-                    "when": "needed",
                     "arguments": {"x|0": "shims.batches_as_tuples($value)"},
+                    "when": "needed",
+                    "caution": "Source does not show whether fit is given a generator of lists.",
                 },
             ],
             "patterns": [
@@ -155,10 +162,22 @@ TFCOMPAT_python_list_as_data = {
             "impact": "fails",
             "fixes": ["fix_python_list_as_data"],
             "edits": [
-                {"only": {"call": "*", "written": {"x|0": r"^\[+-?\d"}}, "arguments": {"x|0": "np.array($value)"}},
-                {"only": {"call": "*", "written": {"y|1": r"^\[+-?\d"}}, "arguments": {"y|1": "np.array($value)"}},
                 {
-                    "only": {"call": "*", "passes": {"x|0": ["*.tolist()", "numpy.**.tolist()"]}},
+                    "only": [
+                        {"call": "*.{fit,evaluate}", "written": {"x|0": r"^\[+-?\d"}, "given": "y|1"},
+                        {
+                            "call": "*.{fit,evaluate}",
+                            "passes": {"x|0": ["*.tolist()", "numpy.**.tolist()"]},
+                            "given": "y|1",
+                        },
+                    ],
+                    "arguments": {"x|0": "np.array($value)", "y|1": "np.array($value)"},
+                },
+                {
+                    "only": [
+                        {"call": "*", "written": {"x|0": r"^\[+-?\d"}},
+                        {"call": "*", "passes": {"x|0": ["*.tolist()", "numpy.**.tolist()"]}},
+                    ],
                     "arguments": {"x|0": "np.array($value)"},
                 },
             ],
@@ -225,7 +244,10 @@ TFCOMPAT_numpy_strings_as_data = {
                 does not know NumPy's fixed-width strings, such as str128.
             """,
             "impact": "fails",
-            "edits": {"arguments": {"x|0": "tf.constant($value)"}},
+            "edits": {
+                "arguments": {"x|0": "tf.constant($value)"},
+                "only": {"call": "*", "but_not": {"written": {"x|0": r"^[\[{]"}}},
+            },
             "fixes": ["fix_numpy_strings_as_data"],
             "patterns": [
                 {

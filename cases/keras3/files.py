@@ -47,10 +47,21 @@ TFCOMPAT_names_in_a_serving_signature = {
             "fixes": ["fix_names_in_a_serving_signature"],
             "edits": [
                 {
-                    "only": {"call": "*", "omitted": ["2", "3"]},
+                    "only": {
+                        "call": "*",
+                        "also": {"call": "tf.keras.{,layers.}Input", "same_program": True},
+                        "unless": [
+                            {"call": "tf.keras.{,layers.}Input", "omitted": "name|2", "same_program": True},
+                            {"call": "tf.keras.layers.*", "given": "input_shape|input_dim", "same_program": True},
+                        ],
+                    },
                     "name": "shims.save_with_names",
-                    "rename": {"obj": "model"},
-                }
+                },
+                {
+                    "name": "shims.save_with_names",
+                    "when": "needed",
+                    "caution": "An input without a name of its own still gets another key than it did.",
+                },
             ],
             "patterns": [
                 {
@@ -94,18 +105,12 @@ TFCOMPAT_save_format = {
             "fixes": ["fix_save_format"],
             "edits": [
                 {
-                    "only": {
-                        "call": "tf.keras.Model().save",
-                        "omitted": ["1", "overwrite", "signatures", "options", "save_traces"],
-                    },
+                    "only": {"call": "tf.keras.Model().save", "omitted": ["1", "overwrite", "save_traces"]},
                     "replace": "shims.save_under_any_name($owner, ${filepath|0}$rest)",
                 },
                 {
-                    "only": {
-                        "call": "tf.keras.models.save_model",
-                        "omitted": ["2", "overwrite", "signatures", "options", "save_traces"],
-                    },
-                    "name": "shims.save_under_any_name",
+                    "only": {"call": "tf.keras.models.save_model", "omitted": ["2", "overwrite", "save_traces"]},
+                    "name": "shims.save_model_under_any_name",
                 },
             ],
             "patterns": [
@@ -281,13 +286,16 @@ TFCOMPAT_get_file_extracts = {
                 nowhere.
             """,
             "impact": "results",
-            "edits": [
-                {
-                    "only": {"call": "*", "given": "extract", "omitted": ["untar", "archive_format"]},
-                    "name": "shims.get_and_extract",
-                    "drop": "extract",
-                }
-            ],
+            "edits": {
+                "only": {"call": "*", "omitted": "3"},
+                "skip": {
+                    "get_file no longer takes a path as the file's name. Pass its folder as cache_subdir": [
+                        {"call": "*", "written": {"fname|0": "/"}},
+                        {"call": "*", "passes": {"fname|0": "os.path.*()"}},
+                    ]
+                },
+                "name": "shims.get_and_extract",
+            },
             "fixes": ["fix_get_file_extracts"],
             "patterns": [
                 {

@@ -30,19 +30,27 @@ TFCOMPAT_batch_input_shape = {
             "impact": "fails",
             "edits": [
                 {
-                    "only": {"call": "*", "given": "batch_input_shape", "omitted": "stateful"},
-                    "rename": {"batch_input_shape": "input_shape"},
-                    "arguments": {"batch_input_shape": "$value[1:]"},
-                },
-                {
                     "only": {"call": "*", "given": "batch_input_shape"},
                     "drop": "batch_input_shape",
                     "first_layer": "tf.keras.Input(batch_shape=${batch_input_shape})",
+                    "skip": {
+                        "The Input that takes its place needs the layer's dtype too": {"call": "*", "given": "dtype"}
+                    },
                 },
                 {
                     "only": {"call": "*", "given": ["batch_size", "input_shape"]},
                     "drop": "batch_size",
                     "first_layer": "tf.keras.Input(${input_shape}, batch_size=${batch_size})",
+                    "skip": {
+                        "The Input that takes its place needs the layer's dtype too": {"call": "*", "given": "dtype"}
+                    },
+                },
+                {
+                    "only": {"call": "*", "given": "batch_input_shape", "omitted": "stateful"},
+                    "rename": {"batch_input_shape": "input_shape"},
+                    "arguments": {"batch_input_shape": "$value[1:]"},
+                    "when": "needed",
+                    "caution": "The batch size is lost, which a stateful layer further on needs.",
                 },
             ],
             "fixes": ["fix_batch_input_shape"],
@@ -111,12 +119,13 @@ TFCOMPAT_groups_in_an_old_config = {
             "impact": "saved-files",
             "fixes": ["fix_groups_in_an_old_config"],
             "edits": [
-                {"only": {"call": "*.from_config"}, "replace": "shims.without_old_keys($owner)(**${config|0})"},
+                {"only": {"call": "*.from_config"}, "arguments": {"config|0": "shims.without_old_keys($value)"}},
                 {
                     "only": {"call": "*.load_model", "omitted": "custom_objects|1"},
                     "defaults": {"custom_objects": "shims.layers_of_old_files()"},
                 },
-                {"only": {"call": "*", "equals": {"groups": 1}}, "name": "shims.without_old_keys($name)"},
+                {"only": {"call": "*", "equals": {"groups": 1}}, "drop": "groups"},
+                {"only": {"call": "*", "equals": {"groups": 1}}, "name": "shims.taking_old_keys($name)"},
             ],
             "patterns": [
                 {
@@ -226,7 +235,11 @@ TFCOMPAT_embedding_input_length = {
             """,
             "impact": "fails",
             "fixes": ["fix_embedding_input_length"],
-            "edits": [{"rename": {"input_length": "input_shape"}, "arguments": {"input_length": "($value,)"}}],
+            "edits": {
+                "rename": {"input_length": "input_shape"},
+                "arguments": {"input_length": "($value,)"},
+                "only": {"call": "*", "but_not": {"written": {"input_length": r"^\["}}},
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Embedding",
@@ -451,12 +464,11 @@ TFCOMPAT_one_hot_of_a_single_word = {
             """,
             "impact": "results",
             "fixes": ["fix_one_hot_of_a_single_word"],
-            "edits": [
-                {
-                    "only": {"call": "tf.keras.layers.{StringLookup,IntegerLookup,TextVectorization}"},
-                    "name": "shims.Float$member",
-                }
-            ],
+            "edits": {
+                "only": {"call": "tf.keras.layers.{StringLookup,IntegerLookup,TextVectorization}"},
+                "name": "shims.Float$member",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.{StringLookup,IntegerLookup,CategoryEncoding}",
@@ -504,7 +516,10 @@ TFCOMPAT_time_distributed_over_any_length = {
             """,
             "impact": "results",
             "fixes": ["fix_time_distributed_over_any_length"],
-            "edits": [{"name": "shims.TimeDistributedOverAnyLength"}],
+            "edits": {
+                "name": "shims.TimeDistributedOverAnyLength",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.TimeDistributed",
@@ -562,7 +577,11 @@ TFCOMPAT_lstm_input_dropout = {
             """,
             "impact": "results",
             "fixes": ["fix_lstm_input_dropout"],
-            "edits": [{"name": "shims.FreshMask$member"}],
+            "edits": {
+                "name": "shims.FreshMask$member",
+                "when": "needed",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.{LSTM,GRU}",
@@ -619,12 +638,11 @@ TFCOMPAT_attention_initial_scale = {
                 convolution's.
             """,
             "impact": "results",
-            "edits": [
-                {
-                    "only": {"call": "*", "omitted": "kernel_initializer"},
-                    "defaults": {"kernel_initializer": "shims.OldGlorotUniform()"},
-                }
-            ],
+            "edits": {
+                "only": {"call": "*", "omitted": "kernel_initializer"},
+                "defaults": {"kernel_initializer": "shims.OldGlorotUniform()"},
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "fixes": ["fix_attention_initial_scale"],
             "patterns": [
                 {
@@ -684,18 +702,15 @@ TFCOMPAT_basic_lstm_cell = {
             """,
             "impact": "fails",
             "fixes": ["fix_basic_lstm_cell"],
-            "edits": [
-                {
-                    "only": [
-                        {"use": "v1.nn.rnn_cell.BasicLSTMCell"},
-                        {
-                            "call": "v1.nn.rnn_cell.LSTMCell",
-                            "omitted": ["1", "use_peepholes", "cell_clip", "num_proj", "proj_clip"],
-                        },
-                    ],
-                    "name": "shims.V1$member",
-                }
-            ],
+            "edits": {
+                "skip": {
+                    "The replacement has no shards. Use a variable scope with a partitioner": {
+                        "call": "*",
+                        "given": "num_unit_shards|num_proj_shards",
+                    }
+                },
+                "name": "shims.V1$member",
+            },
             "patterns": [
                 {
                     "use": "v1.nn.rnn_cell.{BasicLSTMCell,LSTMCell}",

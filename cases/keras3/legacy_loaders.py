@@ -26,42 +26,47 @@ TFCOMPAT_v1_layers = {
             "fixes": ["fix_v1_layers"],
             "edits": [
                 {
-                    "only": {
-                        "call": "v1.layers.dense",
-                        "omitted": ["8", "activity_regularizer", "kernel_constraint", "bias_constraint"],
+                    "only": {"use": "v1.layers.dense"},
+                    "skip": {
+                        "The replacement has no activity_regularizer. Add that loss yourself": {
+                            "call": "*",
+                            "given": "activity_regularizer",
+                        }
                     },
                     "name": "shims.v1_dense",
                 },
                 {
-                    "only": {
-                        "call": "v1.layers.conv{1,2,3}d",
-                        "omitted": ["13", "activity_regularizer", "kernel_constraint", "bias_constraint"],
+                    "only": {"use": "v1.layers.conv{1,2,3}d"},
+                    "skip": {
+                        "The replacement has no activity_regularizer. Add that loss yourself": {
+                            "call": "*",
+                            "given": "activity_regularizer",
+                        }
                     },
                     "name": "shims.v1_conv",
                 },
                 {
-                    "only": {
-                        "call": "v1.layers.conv{2,3}d_transpose",
-                        "omitted": ["12", "activity_regularizer", "kernel_constraint", "bias_constraint"],
+                    "only": {"use": "v1.layers.conv{2,3}d_transpose"},
+                    "skip": {
+                        "The replacement has no activity_regularizer. Add that loss yourself": {
+                            "call": "*",
+                            "given": "activity_regularizer",
+                        }
                     },
                     "name": "shims.v1_conv_transpose",
                 },
-                {"only": {"call": "v1.layers.max_pooling{1,2,3}d"}, "name": "shims.v1_max_pooling"},
-                {"only": {"call": "v1.layers.average_pooling{1,2,3}d"}, "name": "shims.v1_average_pooling"},
-                {"only": {"call": "v1.layers.flatten", "omitted": "data_format|2"}, "name": "shims.v1_flatten"},
-                {"only": {"call": "v1.layers.dropout"}, "name": "shims.v1_dropout"},
+                {"only": {"use": "v1.layers.max_pooling{1,2,3}d"}, "name": "shims.v1_max_pooling"},
+                {"only": {"use": "v1.layers.average_pooling{1,2,3}d"}, "name": "shims.v1_average_pooling"},
+                {"only": {"use": "v1.layers.flatten"}, "name": "shims.v1_flatten"},
+                {"only": {"use": "v1.layers.dropout"}, "name": "shims.v1_dropout"},
                 {
-                    "only": {
-                        "call": "v1.layers.batch_normalization",
-                        "omitted": [
-                            "12",
-                            "beta_constraint",
-                            "gamma_constraint",
-                            "renorm",
-                            "virtual_batch_size",
-                            "adjustment",
-                        ],
-                        "but_not": {"written": {"axis|1": "^\\["}},
+                    "only": {"use": "v1.layers.batch_normalization"},
+                    "skip": {
+                        "The replacement has no renorm, virtual batches, adjustment or several axes": [
+                            {"call": "*", "given": "virtual_batch_size|adjustment"},
+                            {"call": "*", "given": "renorm", "but_not": {"written": {"renorm": "^False$"}}},
+                            {"call": "*", "written": {"axis|1": r"^\[.*,"}},
+                        ]
                     },
                     "name": "shims.v1_batch_normalization",
                 },
@@ -105,19 +110,19 @@ TFCOMPAT_v1_rnn_cells = {
             """,
             "impact": "fails",
             "fixes": ["fix_v1_rnn_cells"],
-            "edits": [
-                {
-                    "only": [
-                        {"call": "v1.nn.rnn_cell.{BasicRNNCell,GRUCell,LSTMStateTuple}"},
-                        {"call": "v1.nn.rnn_cell.MultiRNNCell", "but_not": {"equals": {"state_is_tuple|1": False}}},
-                        {
-                            "call": "v1.nn.rnn_cell.DropoutWrapper",
-                            "omitted": ["3", "state_keep_prob", "variational_recurrent", "input_size", "dtype", "seed"],
-                        },
-                    ],
-                    "name": "shims.V1$member",
-                }
-            ],
+            "edits": {
+                "only": [
+                    {"use": "v1.nn.rnn_cell.{RNNCell,BasicRNNCell,GRUCell,MultiRNNCell,LSTMStateTuple}"},
+                    {"call": "v1.nn.rnn_cell.DropoutWrapper"},
+                ],
+                "skip": {
+                    "The replacement drops only inputs and outputs, with a new mask at each step, and takes no seed": {
+                        "call": "*.DropoutWrapper",
+                        "given": "state_keep_prob|variational_recurrent|input_size|dtype|seed|3",
+                    }
+                },
+                "name": "shims.V1$member",
+            },
             "patterns": [
                 {
                     "use": "v1.nn.rnn_cell.{GRUCell,*RNNCell,*Wrapper,LSTMStateTuple}",

@@ -79,13 +79,15 @@ TFCOMPAT_convolution_over_two_batch_axes = {
             "cause": "Keras 3 works out a convolution's output shape only for an input of the same rank as its kernel.",
             "impact": "fails",
             "fixes": ["fix_convolution_over_two_batch_axes"],
-            "edits": [
-                {
-                    "at": {"call": "tf.keras.layers.Conv{1,2,3}D", "omitted": "data_format"},
-                    "when": "needed",
-                    "name": "shims.AnyBatch$member",
-                }
-            ],
+            "edits": {
+                "at": {"call": "tf.keras.layers.Conv{1,2,3}D", "omitted": "data_format"},
+                "when": "needed",
+                "name": "shims.AnyBatch$member",
+                "caution": (
+                    "Source does not show the rank of its input. A model that holds it loads only where the "
+                    "shim is imported."
+                ),
+            },
             "patterns": [{"unseen": "It depends on the rank of the layer's input."}],
         },
     ],

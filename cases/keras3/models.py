@@ -44,29 +44,52 @@ TFCOMPAT_tf_op_on_a_symbolic_tensor = {
             "fixes": ["fix_tf_op_on_a_symbolic_tensor"],
             "edits": [
                 {
-                    "only": {"call": "tf.**", "also": [{"use": "tf.keras.Model().layers", "same_program": True}]},
+                    "only": {
+                        "call": "tf.**",
+                        "but_not": {
+                            "unless": [
+                                {"use": "tf.keras.Model().{layers,get_layer}", "same_program": True},
+                                {
+                                    "use": [
+                                        "tf.{float64,double,bool,int*,uint*,argmax,shape}",
+                                        "tf.keras.backend.set_floatx",
+                                    ],
+                                    "same_program": True,
+                                },
+                                {"call": "tf.keras.{,layers.}Input", "given": "dtype|3", "same_program": True},
+                                {"call": "tf.cast", "written": {"dtype|1": "^'"}, "same_program": True},
+                                {
+                                    "call": [
+                                        "tf.keras.Model().save",
+                                        "tf.keras.models.save_model",
+                                        "tf.keras.callbacks.ModelCheckpoint",
+                                    ],
+                                    "but_not": {"written": {"*": r"\.keras'$"}},
+                                    "same_program": True,
+                                },
+                            ]
+                        },
+                    },
                     "name": "shims.as_layer($name)",
+                    "caution": "A model that holds it loads only where the shim is imported.",
                 },
                 {
                     "only": {
                         "call": [
                             "tf.{,math.}{square,exp,sqrt,abs,tanh,sigmoid,log}",
-                            "tf.{,math.}{maximum,minimum,multiply,add,subtract,equal,not_equal}",
+                            "tf.nn.{relu,sigmoid,tanh,softplus}",
+                            "tf.{expand_dims,stack}",
                             "tf.keras.backend.{square,exp,abs,log,sum,mean,max,min}",
                         ],
                         "omitted": "name",
                     },
                     "name": "tf.keras.ops.$member",
+                    "rename": {"features": "x", "input": "x", "values": "x"},
                 },
                 {
-                    "only": {"call": "tf.nn.{relu,sigmoid,tanh,softplus}", "omitted": "name"},
+                    "only": {"call": "tf.{,math.}{maximum,minimum,multiply,add,subtract}", "omitted": "name"},
                     "name": "tf.keras.ops.$member",
-                    "rename": {"features": "x"},
-                },
-                {
-                    "only": {"call": "tf.{expand_dims,squeeze,stack}", "omitted": "name"},
-                    "name": "tf.keras.ops.$member",
-                    "rename": {"input": "x", "values": "x"},
+                    "rename": {"x": "x1", "y": "x2"},
                 },
                 {
                     "only": {"call": "tf.concat", "omitted": "name"},
@@ -94,17 +117,9 @@ TFCOMPAT_tf_op_on_a_symbolic_tensor = {
                     "rename": {"input_tensor": "x"},
                 },
                 {
-                    "only": {
-                        "call": [
-                            "tf.{cast,reshape,transpose,split,gather,pad,tile,clip_by_value}",
-                            "tf.{math,nn,image,linalg,keras.backend}.*",
-                        ],
-                        "passes": {"0": ["tf.keras.Input()"]},
-                        "but_not": [{"passes": {"1": ["tf.keras.Input()"]}}, {"passes": {"2": ["tf.keras.Input()"]}}],
-                    },
-                    "replace": "tf.keras.layers.Lambda(lambda value: $name(value$rest))(${0})",
+                    "name": "shims.as_layer($name)",
+                    "caution": "A model that holds it loads only where the shim is imported.",
                 },
-                {"name": "shims.as_layer($name)"},
             ],
             "patterns": [
                 {
@@ -165,10 +180,10 @@ TFCOMPAT_list_of_one_output = {
             "fixes": ["fix_list_of_one_output"],
             "edits": [
                 {
-                    "only": {"call": "*", "written": {"inputs|0": "^\\[[^,]*\\]$"}},
-                    "arguments": {"inputs|0": "$value[0]"},
+                    "only": {"call": "*", "written": {"inputs|0": r"^\[[^,]*\]$"}},
+                    "arguments": {"inputs|0": "shims.unwrapped($value)", "outputs|1": "shims.unwrapped($value)"},
                 },
-                {"arguments": {"outputs|1": "$value[0]"}},
+                {"arguments": {"outputs|1": "shims.unwrapped($value)"}},
             ],
             "patterns": [
                 {
@@ -275,7 +290,10 @@ TFCOMPAT_add_weight_with_a_positional_name = {
             "cause": "Keras 3's Layer.add_weight (keras/src/layers/layer.py) starts with shape, and name comes last.",
             "impact": "fails",
             "fixes": ["fix_add_weight_with_a_positional_name"],
-            "edits": [{"keywords": ["name", "shape", "dtype", "initializer", "regularizer", "trainable"]}],
+            "edits": {
+                "keywords": ["name", "shape", "dtype", "initializer", "regularizer", "trainable"],
+                "skip": {"Keras 3 also refuses a slash in a weight's name": {"call": "*", "written": {"0": "/"}}},
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Layer().add_weight",
@@ -514,7 +532,10 @@ TFCOMPAT_to_categorical_dtype = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_to_categorical_dtype"],
-            "edits": [{"only": {"call": "*", "omitted": "dtype|2"}, "replace": '$this.astype("float32")'}],
+            "edits": {
+                "only": {"call": "*", "omitted": "dtype|2", "but_not": {"passes": {"0": "tf.Tensor()"}}},
+                "replace": '$this.astype("float32")',
+            },
         },
     ],
 }

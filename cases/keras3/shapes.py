@@ -180,8 +180,12 @@ TFCOMPAT_output_shape_of_a_layer = {
             "impact": "fails",
             "fixes": ["fix_output_shape_of_a_layer"],
             "edits": [
-                {"only": {"use": "*.output_shape"}, "name": "$owner.output.shape"},
-                {"only": {"use": "*.input_shape"}, "name": "$owner.input.shape"},
+                {
+                    "only": {"use": "tf.keras.layers.{Dense,Conv1D,Conv2D,Conv3D,*Pooling*,Flatten}().output_shape"},
+                    "name": "$owner.output.shape",
+                },
+                {"only": {"use": "*.output_shape"}, "replace": 'shims.shape_of($owner, "output")'},
+                {"only": {"use": "*.input_shape"}, "replace": 'shims.shape_of($owner, "input")'},
             ],
             "patterns": [
                 {

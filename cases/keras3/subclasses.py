@@ -235,6 +235,7 @@ TFCOMPAT_saving_a_model_that_was_never_called = {
                     "at": {"call": "tf.keras.Model().{save,load}_weights"},
                     "when": "needed",
                     "name": "shims.marked_built($owner).$member",
+                    "caution": "Source does not show whether the model was called.",
                 },
             ],
             "patterns": [
@@ -315,7 +316,15 @@ TFCOMPAT_module_in_a_sequential_model = {
             """,
             "impact": "fails",
             "fixes": ["fix_module_in_a_sequential_model"],
-            "edits": [{"at": {"call": "tf.Module"}, "when": "needed", "replace": "shims.ModuleAsLayer($this)"}],
+            "edits": {
+                "at": {"call": "tf.Module"},
+                "when": "needed",
+                "replace": "shims.ModuleAsLayer($this)",
+                "caution": (
+                    "It fits only a module without variables that goes into a Sequential, and the model "
+                    "cannot be saved."
+                ),
+            },
             "patterns": [
                 {
                     "call": ["tf.keras.Sequential", "tf.keras.Sequential().add"],
@@ -428,7 +437,13 @@ TFCOMPAT_replacing_a_kernel = {
             "cause": "In Keras 3, kernel is a property without a setter, which adds the LoRA update to _kernel.",
             "impact": "fails",
             "fixes": ["fix_replacing_a_kernel"],
-            "edits": [{"when": "needed", "replace": "$owner.$member.assign($value)"}],
+            "edits": {
+                "when": "needed",
+                "replace": "$owner.$member.assign($value)",
+                "caution": (
+                    "It writes into the variable, which goes on training, where Keras 2 replaced it with a tensor."
+                ),
+            },
             "patterns": [
                 {
                     "set": [
@@ -557,7 +572,11 @@ TFCOMPAT_replacing_the_step_counter = {
             """,
             "impact": "fails",
             "fixes": ["fix_replacing_the_step_counter"],
-            "edits": [{"when": "needed", "replace": "$owner.iterations.assign($value)"}],
+            "edits": {
+                "when": "needed",
+                "replace": "$owner.iterations.assign($value)",
+                "caution": "It copies the value, so the optimizer no longer counts in your variable.",
+            },
             "patterns": [
                 {
                     "set": ["tf.keras.optimizers.Optimizer().iterations", "tf.optimizers.*().iterations"],

@@ -156,7 +156,11 @@ TFCOMPAT_model_called_with_a_dict = {
             """,
             "impact": "results",
             "fixes": ["fix_model_called_with_a_dict"],
-            "edits": [{"when": "needed", "arguments": {"0": "tf.nest.flatten($value)"}}],
+            "edits": {
+                "when": "needed",
+                "arguments": {"0": "tf.nest.flatten($value)"},
+                "caution": "It brings back a likely bug: the inputs are matched in alphabetical order, not by name.",
+            },
         },
         {
             "release": "2.16",
@@ -214,21 +218,7 @@ TFCOMPAT_weights_keyword = {
             """,
             "impact": "fails",
             "fixes": ["fix_weights_keyword"],
-            "edits": [
-                {
-                    "only": {"call": "tf.keras.layers.{Dense,Conv1D,Conv2D,Conv3D}", "equals": {"use_bias": False}},
-                    "arguments": {"kernel_initializer": "tf.keras.initializers.Constant(${weights}[0])"},
-                    "drop": "weights",
-                },
-                {
-                    "only": {"call": "tf.keras.layers.{Dense,Conv1D,Conv2D,Conv3D}", "omitted": "use_bias"},
-                    "arguments": {
-                        "kernel_initializer": "tf.keras.initializers.Constant(${weights}[0])",
-                        "bias_initializer": "tf.keras.initializers.Constant(${weights}[1])",
-                    },
-                    "drop": "weights",
-                },
-            ],
+            "edits": {"name": "shims.taking_weights($name)"},
             "patterns": [
                 {
                     "call": [

@@ -54,12 +54,11 @@ TFCOMPAT_mask_after_a_merge = {
             """,
             "impact": "results",
             "fixes": ["fix_mask_after_a_merge"],
-            "edits": [
-                {
-                    "only": {"call": "tf.keras.layers.{Add,Average,Subtract,Maximum,Minimum,Multiply}"},
-                    "name": "shims.MaskedByAny$member",
-                }
-            ],
+            "edits": {
+                "only": {"call": "tf.keras.layers.{Add,Average,Subtract,Maximum,Minimum,Multiply}"},
+                "name": "shims.MaskedByAny$member",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.{Add,add,Average,Subtract,Maximum,Minimum}",
@@ -140,12 +139,11 @@ TFCOMPAT_mask_after_adding_positions = {
             """,
             "impact": "results",
             "fixes": ["fix_mask_after_adding_positions"],
-            "edits": [
-                {
-                    "only": {"call": "tf.keras.layers.{Add,Average,Subtract,Maximum,Minimum,Multiply}"},
-                    "name": "shims.MaskedByAny$member",
-                }
-            ],
+            "edits": {
+                "only": {"call": "tf.keras.layers.{Add,Average,Subtract,Maximum,Minimum,Multiply}"},
+                "name": "shims.MaskedByAny$member",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.{Add,add,Average,Subtract,Maximum,Minimum}",
@@ -208,12 +206,11 @@ TFCOMPAT_multiply_of_masked_steps = {
             """,
             "impact": "results",
             "fixes": ["fix_multiply_of_masked_steps"],
-            "edits": [
-                {
-                    "only": {"call": "tf.keras.layers.{Add,Average,Subtract,Maximum,Minimum,Multiply}"},
-                    "name": "shims.MaskedByAny$member",
-                }
-            ],
+            "edits": {
+                "only": {"call": "tf.keras.layers.{Add,Average,Subtract,Maximum,Minimum,Multiply}"},
+                "name": "shims.MaskedByAny$member",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "also": {"call": "tf.keras.layers.Masking"},
@@ -337,7 +334,11 @@ TFCOMPAT_softmax_of_a_fully_masked_row = {
             """,
             "impact": "results",
             "fixes": ["fix_softmax_of_a_fully_masked_row"],
-            "edits": [{"at": {"call": "tf.keras.layers.Softmax"}, "name": "shims.SoftmaxWithoutZeros"}],
+            "edits": {
+                "at": {"call": "tf.keras.layers.Softmax"},
+                "name": "shims.SoftmaxWithoutZeros",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Softmax().__call__",

@@ -88,7 +88,11 @@ TFCOMPAT_multi_hot_dtype = {
             """,
             "impact": "results",
             "fixes": ["fix_multi_hot_dtype"],
-            "edits": [{"name": "shims.Float$member"}],
+            "edits": {
+                "only": {"call": "tf.keras.layers.{StringLookup,IntegerLookup,TextVectorization}"},
+                "name": "shims.Float$member",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.{StringLookup,IntegerLookup,TextVectorization}",
@@ -136,7 +140,11 @@ TFCOMPAT_discretization_dtype = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_discretization_dtype"],
-            "edits": [{"when": "needed", "name": "shims.Int64Discretization"}],
+            "edits": {
+                "when": "needed",
+                "name": "shims.Int64Discretization",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Discretization",
@@ -181,7 +189,10 @@ TFCOMPAT_resizing_integer_images = {
             """,
             "impact": "results",
             "fixes": ["fix_resizing_integer_images"],
-            "edits": [{"name": "shims.ResizingToFloats"}],
+            "edits": {
+                "name": "shims.ResizingToFloats",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Resizing",

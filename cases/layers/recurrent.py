@@ -37,10 +37,10 @@ TFCOMPAT_hard_sigmoid_slope = {
             """,
             "impact": "results",
             "fixes": ["fix_hard_sigmoid_slope"],
-            "edits": [
-                {"replace": "tf.clip_by_value(0.2 * ${x|0} + 0.5, 0.0, 1.0)"},
-                {"replace": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"},
-            ],
+            "edits": {
+                "name": "shims.old_hard_sigmoid",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "use": "tf.keras.activations.hard_sigmoid",
@@ -82,7 +82,13 @@ TFCOMPAT_lstm_default_gate = {
             """,
             "impact": "results",
             "fixes": ["fix_lstm_default_gate"],
-            "edits": [{"defaults": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}}],
+            "edits": [
+                {"needs_keras_2": True, "defaults": {"recurrent_activation": '"hard_sigmoid"'}},
+                {
+                    "defaults": {"recurrent_activation": "shims.old_hard_sigmoid"},
+                    "caution": "A model that holds it loads only where the shim is imported.",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.LSTM",
@@ -131,7 +137,13 @@ TFCOMPAT_gru_and_cells_default_gate = {
             """,
             "impact": "results",
             "fixes": ["fix_gru_and_cells_default_gate"],
-            "edits": [{"defaults": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}}],
+            "edits": [
+                {"needs_keras_2": True, "defaults": {"recurrent_activation": '"hard_sigmoid"'}},
+                {
+                    "defaults": {"recurrent_activation": "shims.old_hard_sigmoid"},
+                    "caution": "A model that holds it loads only where the shim is imported.",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.keras.layers.{GRU,GRUCell,LSTMCell}",
@@ -178,7 +190,10 @@ TFCOMPAT_conv_lstm_default_gate = {
             """,
             "impact": "results",
             "fixes": ["fix_conv_lstm_default_gate"],
-            "edits": [{"defaults": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}}],
+            "edits": {
+                "defaults": {"recurrent_activation": "shims.old_hard_sigmoid"},
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.ConvLSTM{1D,2D,3D}",
@@ -222,12 +237,13 @@ TFCOMPAT_compat_v1_keeps_the_old_gate = {
             "edits": [
                 {
                     "only": {"call": "*.{GRU,GRUCell}"},
-                    "defaults": {
-                        "recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)",
-                        "reset_after": "False",
-                    },
+                    "defaults": {"recurrent_activation": "shims.old_hard_sigmoid", "reset_after": "False"},
+                    "caution": "A model that holds it loads only where the shim is imported.",
                 },
-                {"defaults": {"recurrent_activation": "lambda x: tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0)"}},
+                {
+                    "defaults": {"recurrent_activation": "shims.old_hard_sigmoid"},
+                    "caution": "A model that holds it loads only where the shim is imported.",
+                },
             ],
             "patterns": [
                 {
@@ -270,7 +286,7 @@ TFCOMPAT_gru_bias_shape = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_gru_bias_shape"],
-            "edits": [{"arguments": {"reset_after": "False"}}],
+            "edits": {"defaults": {"reset_after": "False"}},
             "patterns": [
                 {
                     "call": "tf.keras.layers.{GRU,GRUCell}",

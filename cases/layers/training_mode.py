@@ -92,14 +92,15 @@ TFCOMPAT_batch_norm_moving_variance = {
             """,
             "impact": "results",
             "fixes": ["fix_batch_norm_moving_variance"],
-            "edits": [
-                {"name": "shims.UnbiasedBatchNormalization"},
-                {
-                    "at": {"call": "tf.keras.layers.BatchNormalization"},
-                    "when": "needed",
-                    "name": "shims.UnbiasedBatchNormalization",
-                },
-            ],
+            "edits": {
+                "at": {"call": "tf.keras.layers.BatchNormalization"},
+                "name": "shims.UnbiasedBatchNormalization",
+                "when": "needed",
+                "caution": (
+                    "The difference is slight unless batches are tiny. A model that holds it loads only where "
+                    "the shim is imported."
+                ),
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.BatchNormalization",
@@ -177,7 +178,10 @@ TFCOMPAT_batch_norm_with_a_mask = {
             """,
             "impact": "results",
             "fixes": ["fix_batch_norm_with_a_mask"],
-            "edits": [{"name": "shims.UnmaskedBatchNormalization"}],
+            "edits": {
+                "name": "shims.UnmaskedBatchNormalization",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.BatchNormalization",
@@ -310,17 +314,15 @@ TFCOMPAT_training_flag_reaches_the_next_layer = {
             """,
             "impact": "results",
             "fixes": ["fix_training_flag_reaches_the_next_layer"],
-            "edits": [
-                {
-                    "at": {
-                        "call": "tf.keras.layers.{*Dropout*,Gaussian*,BatchNormalization}().__call__",
-                        "omitted": "training|1",
-                        "inside": "def call",
-                    },
-                    "defaults": {"training": "training"},
-                    "parameter": "training=None",
-                }
-            ],
+            "edits": {
+                "at": {
+                    "call": "tf.keras.layers.{*Dropout*,Gaussian*,BatchNormalization}().__call__",
+                    "omitted": "training|1",
+                    "inside": ["class tf.keras.layers.Layer", "def call"],
+                },
+                "defaults": {"training": "training"},
+                "parameter": "training=None",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Layer().__call__",
@@ -405,9 +407,12 @@ TFCOMPAT_seeded_dropout_mask = {
                 Keras 2 passes the seed to tf.nn.dropout. Keras 3 draws from a SeedGenerator and calls stateless_dropout
                 (keras/src/backend/tensorflow/random.py), which gives another stream, so a seeded run has other losses.
             """,
-            "impact": "results",
+            "impact": "cosmetic",
             "fixes": ["fix_seeded_dropout_mask"],
-            "edits": [{"name": "shims.StatefulDropout"}],
+            "edits": {
+                "name": "shims.StatefulDropout",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Dropout",

@@ -65,7 +65,14 @@ TFCOMPAT_cosine_proximity_sign = {
             """,
             "impact": "fails",
             "fixes": ["fix_cosine_proximity_sign_renamed"],
-            "edits": [{"name": "shims.cosine_proximity"}],
+            "edits": {
+                "name": "shims.cosine_proximity",
+                "releases": ">=2.1",
+                "caution": (
+                    "Minimising it turns the prediction away from the label, as it did. A model that holds it "
+                    "loads only where the shim is imported."
+                ),
+            },
         },
     ],
 }
@@ -96,8 +103,24 @@ TFCOMPAT_cosine_similarity_sign = {
             "impact": "results",
             "fixes": ["fix_cosine_similarity_sign"],
             "edits": [
-                {"only": {"call": "*.CosineSimilarity"}, "name": "shims.PositiveCosineSimilarity"},
-                {"only": {"use": "*.cosine_similarity"}, "name": "shims.cosine_proximity"},
+                {
+                    "only": {"call": "*.CosineSimilarity"},
+                    "name": "shims.PositiveCosineSimilarity",
+                    "releases": ">=2.1",
+                    "caution": (
+                        "Minimising it turns the prediction away from the label, as it did. A model that holds it "
+                        "loads only where the shim is imported."
+                    ),
+                },
+                {
+                    "only": {"use": "*.cosine_similarity"},
+                    "name": "shims.cosine_proximity",
+                    "releases": ">=2.1",
+                    "caution": (
+                        "Minimising it turns the prediction away from the label, as it did. A model that holds it "
+                        "loads only where the shim is imported."
+                    ),
+                },
             ],
             "patterns": [
                 {
@@ -201,13 +224,12 @@ TFCOMPAT_crossentropy_of_a_certain_mistake = {
             """,
             "impact": "results",
             "fixes": ["fix_crossentropy_of_a_certain_mistake"],
-            "edits": [
-                {
-                    "only": {"call": "tf.keras.losses.*", "omitted": ["2", "label_smoothing", "axis"]},
-                    "when": "needed",
-                    "name": "shims.capped_binary_crossentropy",
-                }
-            ],
+            "edits": {
+                "only": {"call": "tf.keras.losses.*", "omitted": ["2", "label_smoothing", "axis"]},
+                "when": "needed",
+                "name": "shims.capped_binary_crossentropy",
+                "caution": "It also broadcasts labels, and no longer finds the logits behind a sigmoid.",
+            },
         },
     ],
 }
@@ -240,13 +262,12 @@ TFCOMPAT_crossentropy_finds_the_logits = {
             """,
             "impact": "results",
             "fixes": ["fix_crossentropy_finds_the_logits"],
-            "edits": [
-                {
-                    "only": {"call": "*.*_crossentropy"},
-                    "when": "needed",
-                    "arguments": {"y_pred|output|1": "tf.identity($value)"},
-                }
-            ],
+            "edits": {
+                "only": {"call": "*.*_crossentropy"},
+                "when": "needed",
+                "arguments": {"y_pred|output|1": "tf.identity($value)"},
+                "caution": "The loss is capped again, and has no gradient for a confident mistake.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.losses.{*Crossentropy,*_crossentropy}",
@@ -298,7 +319,12 @@ TFCOMPAT_from_logits_after_a_sigmoid = {
             """,
             "impact": "results",
             "fixes": ["fix_from_logits_after_a_sigmoid"],
-            "edits": [{"at": {"call": "tf.keras.activations.sigmoid"}, "when": "needed", "name": "tf.sigmoid"}],
+            "edits": {
+                "at": {"call": "tf.keras.activations.sigmoid"},
+                "when": "needed",
+                "name": "tf.sigmoid",
+                "caution": "It brings back a likely bug: the output is squashed twice.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.losses.{BinaryCrossentropy,binary_crossentropy}",

@@ -24,10 +24,7 @@ TFCOMPAT_l1_l2_defaults = {
             """,
             "impact": "results",
             "fixes": ["fix_l1_l2_defaults"],
-            "edits": [
-                {"only": {"call": "*", "omitted": "l1|0"}, "arguments": {"l1|0": "0.01"}},
-                {"only": {"call": "*", "omitted": "l2|1"}, "arguments": {"l2|1": "0.01"}},
-            ],
+            "edits": {"defaults": {"l1|0": "0.01", "l2|1": "0.01"}},
             "patterns": [
                 {
                     "call": "tf.keras.regularizers.l1_l2",
@@ -133,16 +130,19 @@ TFCOMPAT_add_loss_on_a_functional_model = {
             """,
             "impact": "fails",
             "fixes": ["fix_add_loss_on_a_functional_model"],
-            "edits": [
-                {
-                    "only": {
-                        "call": "*",
-                        "but_not": {"written": {"0": "^lambda"}},
-                        "unless": {"call": "tf.keras.Sequential().add_loss"},
-                    },
-                    "replace": "shims.add_symbolic_loss($owner, ${0})",
-                }
-            ],
+            "edits": {
+                "only": {
+                    "call": "*",
+                    "but_not": {"written": {"0": "^lambda"}},
+                    "unless": {"call": "tf.keras.Sequential().add_loss"},
+                },
+                "replace": "shims.add_symbolic_loss($owner, ${0})",
+                "when": "needed",
+                "caution": (
+                    "The model is wired again, so this must come before compile. A model that holds it loads "
+                    "only where the shim is imported."
+                ),
+            },
             "patterns": [
                 {
                     "call": "tf.keras.Model().add_loss",

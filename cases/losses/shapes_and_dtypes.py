@@ -26,7 +26,11 @@ TFCOMPAT_loss_function_with_flat_labels = {
             """,
             "impact": "results",
             "fixes": ["fix_loss_function_with_flat_labels"],
-            "edits": [{"when": "needed", "name": "shims.broadcasting($name)"}],
+            "edits": {
+                "when": "needed",
+                "name": "shims.broadcasting($name)",
+                "caution": "It brings back a likely bug: each label is compared with every prediction.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.losses.{mse,mae,mean_squared_error,mean_absolute_error,huber}",
@@ -66,7 +70,11 @@ TFCOMPAT_loss_object_with_flat_labels = {
             """,
             "impact": "results",
             "fixes": ["fix_loss_object_with_flat_labels"],
-            "edits": [{"when": "needed", "name": "shims.broadcasting($name)"}],
+            "edits": {
+                "when": "needed",
+                "name": "shims.broadcasting($name)",
+                "caution": "It brings back a likely bug: each label is compared with every prediction.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.losses.{MeanSquaredError,MeanAbsoluteError}().__call__",
@@ -167,7 +175,11 @@ TFCOMPAT_float64_loss = {
             """,
             "impact": "results",
             "fixes": ["fix_float64_loss"],
-            "edits": [{"when": "needed", "defaults": {"dtype": '"float64"'}}],
+            "edits": {
+                "when": "needed",
+                "defaults": {"dtype": '"float64"'},
+                "caution": "Source does not show that this loss is given float64.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.losses.{Mean*,*Crossentropy,Huber}",
@@ -208,7 +220,10 @@ TFCOMPAT_huber_last_axis = {
             """,
             "impact": "results",
             "fixes": ["fix_huber_last_axis"],
-            "edits": [{"name": "shims.ElementwiseHuber"}],
+            "edits": {
+                "name": "shims.ElementwiseHuber",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.losses.Huber",

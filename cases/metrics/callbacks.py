@@ -56,7 +56,10 @@ TFCOMPAT_best_weights_without_an_early_stop = {
             """,
             "impact": "results",
             "fixes": ["fix_best_weights_without_an_early_stop"],
-            "edits": [{"name": "shims.RestoreOnlyOnStop"}],
+            "edits": {
+                "name": "shims.RestoreOnlyOnStop",
+                "caution": "It keeps the last weights of a run that is not stopped, where you may want the best.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.callbacks.EarlyStopping",
@@ -125,7 +128,19 @@ TFCOMPAT_early_stopping_direction = {
             "fixes": ["fix_early_stopping_direction"],
             "edits": [
                 {"only": {"call": "*", "written": {"monitor|0": "acc"}}, "defaults": {"mode|4": '"max"'}},
-                {"defaults": {"mode|4": '"min"'}},
+                {
+                    "only": {"call": "*", "written": {"monitor|0": "^'[^…]*'$"}},
+                    "defaults": {"mode|4": '"min"'},
+                    "caution": (
+                        "The old release looked for the least value of this metric. If more is better, that was a bug."
+                    ),
+                },
+                {
+                    "only": {"call": "*", "written": {"monitor|0": "(?i)auc|precision|recall|f1|iou|dice|score"}},
+                    "defaults": {"mode|4": '"max"'},
+                    "when": "needed",
+                    "caution": "It stops when the metric no longer rises, which the old release did not do.",
+                },
             ],
             "patterns": [
                 {
@@ -159,9 +174,21 @@ TFCOMPAT_early_stopping_direction = {
             "edits": [
                 {
                     "only": {"call": "*", "written": {"monitor|0": "(acc|accuracy|auc)'$"}},
-                    "arguments": {"mode": '"max"'},
+                    "defaults": {"mode|4": '"max"'},
                 },
-                {"only": {"call": "*", "written": {"monitor|0": "^'[^…]*'$"}}, "arguments": {"mode": '"min"'}},
+                {
+                    "only": {"call": "*", "written": {"monitor|0": "^'[^…]*'$"}},
+                    "defaults": {"mode|4": '"min"'},
+                    "caution": (
+                        "The old release looked for the least value of this metric. If more is better, that was a bug."
+                    ),
+                },
+                {
+                    "only": {"call": "*", "written": {"monitor|0": "(?i)auc|precision|recall|f1|iou|dice|score"}},
+                    "defaults": {"mode|4": '"max"'},
+                    "when": "needed",
+                    "caution": "It stops when the metric no longer rises, which the old release did not do.",
+                },
             ],
             "patterns": [
                 {
@@ -272,6 +299,7 @@ TFCOMPAT_learning_rate_log_key = {
                     },
                     "when": "needed",
                     "name": "shims.LoggingLr$member",
+                    "caution": "Code that reads learning_rate from the logs no longer finds it.",
                 },
             ],
             "patterns": [

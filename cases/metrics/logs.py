@@ -274,17 +274,15 @@ TFCOMPAT_accuracy_of_multilabel_outputs = {
             """,
             "impact": "results",
             "fixes": ["fix_accuracy_of_multilabel_outputs"],
-            "edits": [
-                {
-                    "only": {"call": "*", "written": {"loss|1": "^'"}},
-                    "literals": {
-                        "metrics|2": {
-                            "acc": 'tf.keras.metrics.BinaryAccuracy("acc")',
-                            "accuracy": 'tf.keras.metrics.BinaryAccuracy("acc")',
-                        }
-                    },
-                }
-            ],
+            "edits": {
+                "only": {"call": "*", "written": {"loss|1": "^'"}},
+                "literals": {
+                    "metrics|2": {
+                        "acc": 'tf.keras.metrics.BinaryAccuracy("acc")',
+                        "accuracy": 'tf.keras.metrics.BinaryAccuracy("accuracy")',
+                    }
+                },
+            },
             "patterns": [
                 {
                     "call": "*.compile",
@@ -343,7 +341,12 @@ TFCOMPAT_loss_in_batch_logs = {
             """,
             "impact": "results",
             "fixes": ["fix_loss_in_batch_logs"],
-            "edits": [{"when": "needed", "needs_keras_2": True, "switch": "1.x"}],
+            "edits": {
+                "when": "needed",
+                "needs_keras_2": True,
+                "switch": "1.x",
+                "caution": "It turns eager execution off for the whole program.",
+            },
             "patterns": [
                 {
                     "key": "loss",

@@ -56,7 +56,16 @@ TFCOMPAT_pairwise_squared_error = {
             """,
             "impact": "results",
             "fixes": ["fix_pairwise_squared_error"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "call": "v1.losses.mean_pairwise_squared_error",

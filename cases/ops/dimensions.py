@@ -26,7 +26,13 @@ TFCOMPAT_arithmetic_on_an_unknown_dimension = {
             """,
             "impact": "fails",
             "fixes": ["fix_arithmetic_on_an_unknown_dimension"],
-            "edits": [{"when": "needed", "define": "tf.compat.v1.disable_v2_tensorshape()"}],
+            "edits": {
+                "when": "needed",
+                "define": "tf.compat.v1.disable_v2_tensorshape()",
+                "caution": (
+                    "In the whole process a shape then holds Dimension objects, which other code may not expect."
+                ),
+            },
             "patterns": [
                 {
                     "call": "{tf.TensorShape(),*.get_shape()}[].__{mul,add,sub,floordiv}__",
@@ -62,7 +68,6 @@ TFCOMPAT_where_on_rows_of_a_matrix = {
             "cause": "The name now stands for SelectV2, which broadcasts, and so matches a vector to the last axis.",
             "impact": "fails",
             "fixes": ["fix_where_on_rows_of_a_matrix"],
-            "edits": [{"at": {"call": "tf.where", "given": "x|1"}, "when": "needed", "name": "tf.compat.v1.where"}],
             "patterns": [{"unseen": "It depends on the ranks of the condition and of the values."}],
         }
     ],

@@ -27,13 +27,14 @@ TFCOMPAT_variable_in_list = {
             """,
             "impact": "results",
             "fixes": ["fix_variable_in_list"],
-            "edits": [
-                {
-                    "at": {"call": ["tf.Variable", "v1.get_variable"]},
-                    "when": "needed",
-                    "define": "tf.compat.v1.disable_tensor_equality()",
-                }
-            ],
+            "edits": {
+                "at": {"call": ["tf.Variable", "v1.get_variable"]},
+                "when": "needed",
+                "define": "tf.compat.v1.disable_tensor_equality()",
+                "caution": (
+                    "In the whole process == then compares tensors by identity, which is seldom what was meant."
+                ),
+            },
             "patterns": [
                 {
                     "call": "tf.Variable().__eq__",
@@ -86,7 +87,17 @@ TFCOMPAT_variable_as_dict_key = {
             """,
             "impact": "fails",
             "fixes": ["fix_variable_as_dict_key"],
-            "edits": [{"needs_keras_2": True, "switch": "1.x"}, {"when": "needed", "switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "when": "needed",
+                    "switch": "1.x",
+                    "caution": (
+                        "It turns eager execution off for the whole program, and Keras 3 cannot fit or predict "
+                        "without it."
+                    ),
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.Variable().__hash__",

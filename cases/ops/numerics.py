@@ -124,7 +124,10 @@ TFCOMPAT_cholesky_failure = {
             """,
             "impact": "results",
             "fixes": ["fix_cholesky_failure"],
-            "edits": [{"replace": 'tf.debugging.check_numerics($this, "Cholesky decomposition was not successful")'}],
+            "edits": {
+                "replace": 'tf.debugging.check_numerics($this, "Cholesky decomposition was not successful")',
+                "skip": {"check_numerics takes no complex numbers": {"call": "*", "also": {"use": "tf.complex*"}}},
+            },
             "patterns": [
                 {
                     "call": ["tf.linalg.cholesky", "v1.cholesky"],

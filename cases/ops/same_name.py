@@ -157,6 +157,7 @@ TFCOMPAT_losses_mean_squared_error = {
             """,
             "impact": "results",
             "fixes": ["fix_losses_mean_squared_error"],
+            "edits": {"since": "<2", "name": "tf.compat.v1.losses.mean_squared_error"},
             "patterns": [
                 {
                     "call": "tf.losses.mean_squared_error",
@@ -180,7 +181,10 @@ TFCOMPAT_losses_mean_squared_error = {
             """,
             "impact": "fails",
             "fixes": ["fix_losses_mean_squared_error_short_name"],
-            "edits": [{"name": "tf.keras.losses.MSE"}],
+            "edits": [
+                {"since": "<2", "name": "tf.compat.v1.losses.mean_squared_error"},
+                {"name": "tf.keras.losses.MSE", "since": ">=2"},
+            ],
             "patterns": [
                 {
                     "use": "tf.losses.mean_squared_error",

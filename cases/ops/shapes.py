@@ -24,7 +24,7 @@ TFCOMPAT_dimension_value = {
             """,
             "impact": "fails",
             "fixes": ["fix_dimension_value"],
-            "edits": [{"replace": "$owner"}],
+            "edits": {"replace": "tf.compat.dimension_value($owner)"},
             "patterns": [
                 {
                     "use": ["*.shape[].value", "*.get_shape()[].value"],
@@ -62,7 +62,13 @@ TFCOMPAT_unknown_dimension_is_none = {
             """,
             "impact": "results",
             "fixes": ["fix_unknown_dimension_is_none"],
-            "edits": [{"when": "needed", "define": "tf.compat.v1.disable_v2_tensorshape()"}],
+            "edits": {
+                "when": "needed",
+                "define": "tf.compat.v1.disable_v2_tensorshape()",
+                "caution": (
+                    "In the whole process a shape then holds Dimension objects, which other code may not expect."
+                ),
+            },
             "patterns": [
                 {
                     "call": ["*.shape[].__is__", "*.get_shape()[].__is__", "tf.TensorShape()[].__is__"],

@@ -270,7 +270,20 @@ TFCOMPAT_optimizer_lr_keyword = {
             """,
             "impact": "fails",
             "fixes": ["fix_optimizer_lr_keyword", "fix_optimizer_lr_keyword_removed"],
-            "edits": [{"drop": "lr"}],
+            "edits": [
+                {
+                    "drop": "lr",
+                    "caution": (
+                        "The old release ignored lr=, and trained at the default rate. The edit keeps that result."
+                    ),
+                    "since": ">=2.11",
+                },
+                {
+                    "rename": {"lr": "learning_rate"},
+                    "when": "needed",
+                    "caution": "It trains at the rate that was meant, and not at the one that was used.",
+                },
+            ],
         },
     ],
 }

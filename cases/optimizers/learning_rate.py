@@ -46,12 +46,40 @@ TFCOMPAT_decay_keyword = {
             "impact": "fails",
             "fixes": ["fix_decay_keyword"],
             "edits": [
+                {"only": {"call": "*", "written": {"decay": r"^0(\.0)?$"}}, "drop": "decay"},
+                {
+                    "only": {
+                        "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,Adamax,Nadam,Ftrl}",
+                        "omitted": ["weight_decay", "use_ema", "jit_compile"],
+                    },
+                    "needs_keras_2": True,
+                    "name": "tf.keras.optimizers.legacy.$member",
+                },
                 {
                     "arguments": {
                         "learning_rate|0": "tf.keras.optimizers.schedules.InverseTimeDecay($value, 1, ${decay})"
                     },
                     "drop": "decay",
-                }
+                    "skip": {
+                        "The program also reads or sets the rate, which a schedule would take over": {
+                            "call": "*",
+                            "but_not": {
+                                "unless": [
+                                    {
+                                        "call": "tf.keras.callbacks.{ReduceLROnPlateau,LearningRateScheduler}",
+                                        "same_program": True,
+                                    },
+                                    {"use": "*.{lr,learning_rate}", "same_program": True},
+                                    {"set": "*.{lr,learning_rate}", "same_program": True},
+                                ]
+                            },
+                        },
+                        "The rate is a schedule already": {
+                            "call": "*",
+                            "passes": {"learning_rate|0": "tf.keras.optimizers.schedules.*()"},
+                        },
+                    },
+                },
             ],
         },
         {
@@ -270,7 +298,14 @@ TFCOMPAT_variable_as_learning_rate = {
                     "needs_keras_2": True,
                     "name": "tf.keras.optimizers.legacy.$member",
                 },
-                {"arguments": {"learning_rate|0": "lambda: $value"}},
+                {
+                    "arguments": {"learning_rate|0": "lambda rate=$value: rate"},
+                    "when": "needed",
+                    "caution": (
+                        "The optimizer then follows the variable, but a callback cannot set its rate, and it "
+                        "cannot be saved."
+                    ),
+                },
             ],
         },
         {
@@ -283,7 +318,21 @@ TFCOMPAT_variable_as_learning_rate = {
             """,
             "impact": "fails",
             "fixes": ["fix_variable_as_learning_rate", "fix_variable_as_learning_rate_float"],
-            "edits": [{"arguments": {"learning_rate|0": "float($value)"}}],
+            "edits": [
+                {
+                    "arguments": {"learning_rate|0": "float($value)"},
+                    "caution": "The old release ignored later changes of the variable, and the edit keeps that result.",
+                    "since": ">=2.11",
+                },
+                {
+                    "arguments": {"learning_rate|0": "lambda rate=$value: rate"},
+                    "when": "needed",
+                    "caution": (
+                        "The optimizer then follows the variable, but a callback cannot set its rate, and it "
+                        "cannot be saved."
+                    ),
+                },
+            ],
         },
     ],
 }
@@ -366,7 +415,14 @@ TFCOMPAT_function_as_learning_rate = {
             """,
             "impact": "results",
             "fixes": ["fix_function_as_learning_rate_constant"],
-            "edits": [{"arguments": {"learning_rate|0": "float($value())"}}],
+            "edits": {
+                "arguments": {"learning_rate|0": "float($value())"},
+                "caution": (
+                    "The old release called the function only once, and the edit keeps that. Without it, the "
+                    "rate follows the function."
+                ),
+                "since": ">=2.11",
+            },
         },
     ],
 }

@@ -101,10 +101,44 @@ TFCOMPAT_legacy_optimizers = {
                     "only": {
                         "call": "tf.keras.optimizers.legacy.{SGD,Adam,Adamax,Adagrad,Adadelta}",
                         "omitted": "decay",
+                        "but_not": [
+                            {"given": ["clipnorm", "clipvalue"]},
+                            {"passes": {"learning_rate|lr|0": "tf.Variable()"}},
+                        ],
+                        "unless": [
+                            {
+                                "call": [
+                                    "tf.keras.layers.Embedding",
+                                    "tf.nn.embedding_lookup",
+                                    "tf.gather",
+                                    "tf.train.Checkpoint",
+                                    "*.{apply_gradients,minimize}",
+                                ],
+                                "same_program": True,
+                            },
+                            {"set": "*.{momentum,beta_1,beta_2,rho}", "same_program": True},
+                            {
+                                "use": "tf.keras.optimizers.Optimizer().{get_*,weights,variables,_*}",
+                                "same_program": True,
+                            },
+                        ],
                     },
                     "name": "tf.keras.optimizers.$member",
                     "rename": {"lr": "learning_rate"},
-                }
+                },
+                {
+                    "only": {
+                        "call": "tf.keras.optimizers.legacy.{SGD,Adam,Adamax,Adagrad,Adadelta}",
+                        "omitted": "decay",
+                    },
+                    "name": "tf.keras.optimizers.$member",
+                    "rename": {"lr": "learning_rate"},
+                    "when": "needed",
+                    "caution": (
+                        "The new class updates embedding rows differently, takes one set of variables, and stores "
+                        "its state under other keys."
+                    ),
+                },
             ],
             "patterns": [
                 {
@@ -227,7 +261,12 @@ TFCOMPAT_optimizer_state_order = {
                 learning rate.
             """,
             "impact": "fails",
-            "edits": {"replace": "[v for v in $owner.variables if v is not $owner.learning_rate]"},
+            "edits": {
+                "replace": "[v for v in $owner.variables if v is not $owner.learning_rate]",
+                "when": "needed",
+                "caution": "SGD without momentum has fewer variables than it had.",
+                "since": ">=2.11",
+            },
             "fixes": ["fix_optimizer_state_order_property"],
             "patterns": [
                 {

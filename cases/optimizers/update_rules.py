@@ -47,7 +47,12 @@ TFCOMPAT_rmsprop_epsilon = {
                     "needs_keras_2": True,
                     "name": "tf.keras.optimizers.legacy.$member",
                 },
-                {"only": {"call": "*", "omitted": "epsilon|3"}, "defaults": {"epsilon": "1e-14"}},
+                {
+                    "only": {"call": "*", "omitted": "epsilon|3"},
+                    "defaults": {"epsilon": "1e-14"},
+                    "when": "needed",
+                    "caution": "It comes close to the old steps, but differs for gradients near 1e-7.",
+                },
             ],
             "patterns": [
                 {
@@ -297,11 +302,13 @@ TFCOMPAT_repeated_sparse_indices = {
                     },
                     "when": "needed",
                     "arguments": {"optimizer|0": "shims.summing_rows($value)"},
+                    "caution": "Source does not show whether a batch looks a row up twice.",
                 },
                 {
                     "at": {"call": "*.apply_gradients"},
                     "when": "needed",
                     "arguments": {"grads_and_vars|0": "list(shims.rows_summed($value))"},
+                    "caution": "Source does not show whether a batch looks a row up twice.",
                 },
             ],
             "patterns": [
@@ -362,12 +369,14 @@ TFCOMPAT_clipping_in_apply_gradients = {
             """,
             "impact": "results",
             "fixes": ["fix_clipping_in_apply_gradients"],
-            "edits": [
-                {
-                    "only": {"call": "*", "unless": {"call": "*.{compile,minimize}", "same_program": True}},
-                    "drop": ["clipnorm", "clipvalue"],
-                }
-            ],
+            "edits": {
+                "only": {"call": "*", "unless": {"call": "*.{compile,minimize}", "same_program": True}},
+                "drop": ["clipnorm", "clipvalue"],
+                "caution": (
+                    "The old apply_gradients did not clip, and the edit keeps that. Without it, the gradients "
+                    "are clipped as you meant."
+                ),
+            },
             "patterns": [
                 {
                     "call": "tf.keras.optimizers.{SGD,RMSprop,Adagrad,Adadelta,Adam,AdamW,Adamax,Nadam,Ftrl}",
@@ -433,12 +442,14 @@ TFCOMPAT_clipnorm_with_clipvalue = {
             """,
             "impact": "results",
             "fixes": ["fix_clipnorm_with_clipvalue_neither"],
-            "edits": [
-                {
-                    "only": {"call": "*", "unless": {"call": "*.{compile,minimize}", "same_program": True}},
-                    "drop": ["clipnorm", "clipvalue"],
-                }
-            ],
+            "edits": {
+                "only": {"call": "*", "unless": {"call": "*.{compile,minimize}", "same_program": True}},
+                "drop": ["clipnorm", "clipvalue"],
+                "caution": (
+                    "The old apply_gradients did not clip, and the edit keeps that. Without it, the gradients "
+                    "are clipped as you meant."
+                ),
+            },
         },
         {
             "release": "2.11",
@@ -461,7 +472,11 @@ TFCOMPAT_clipnorm_with_clipvalue = {
             """,
             "impact": "fails",
             "fixes": ["fix_clipnorm_with_clipvalue_norm_alone"],
-            "edits": [{"drop": "clipvalue"}],
+            "edits": {
+                "drop": "clipvalue",
+                "caution": "The old release ignored clipvalue beside clipnorm, and the edit keeps that result.",
+                "since": ">=2.11",
+            },
         },
     ],
 }

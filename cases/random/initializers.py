@@ -73,7 +73,7 @@ TFCOMPAT_seeded_initializer_values = {
                 The 1.x initializers pass the seed to stateful random ops. Those of 2.x pass `[seed, 0]` to stateless
                 ones (`_RandomGenerator` in ops/init_ops_v2.py), which is another random stream.
             """,
-            "impact": "results",
+            "impact": "cosmetic",
             "fixes": ["fix_seeded_initializer_values"],
             "patterns": [
                 {
@@ -97,7 +97,7 @@ TFCOMPAT_seeded_initializer_values = {
                 keras/backend.py, which by default passes the seed to stateful ops such as `tf.random.normal`: another
                 random stream.
             """,
-            "impact": "results",
+            "impact": "cosmetic",
             "fixes": ["fix_seeded_initializer_values_stateless"],
         },
         {
@@ -108,7 +108,7 @@ TFCOMPAT_seeded_initializer_values = {
                 The initializers passed the seed to stateful ops. They now make their `RandomGenerator` with
                 `rng_type="stateless"` (keras/initializers/initializers_v2.py), which is another random stream.
             """,
-            "impact": "results",
+            "impact": "cosmetic",
             "fixes": ["fix_seeded_initializer_values"],
             "edits": [
                 {
@@ -415,7 +415,16 @@ TFCOMPAT_constant_initializer_short_list = {
             """,
             "impact": "fails",
             "fixes": ["fix_constant_initializer_short_list"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.constant_initializer",
@@ -456,7 +465,10 @@ TFCOMPAT_keras_constant_flat_list = {
             """,
             "impact": "fails",
             "fixes": ["fix_keras_constant_flat_list"],
-            "edits": [{"replace": "shims.shaped_constant(${value|0})"}],
+            "edits": {
+                "name": "shims.ShapedConstant",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.initializers.Constant",

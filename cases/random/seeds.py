@@ -42,7 +42,28 @@ TFCOMPAT_global_seed_fixes_weights = {
             """,
             "impact": "results",
             "fixes": ["fix_global_seed_fixes_weights"],
-            "edits": [{"name": "tf.keras.utils.set_random_seed"}],
+            "edits": [
+                {
+                    "skip": {
+                        "Keras takes its seeds from Python's random, which the program also draws from": {
+                            "call": "*",
+                            "also": {
+                                "use": [
+                                    "random.{random,shuffle,sample,choice,choices,randint,randrange}",
+                                    "random.{uniform,gauss,normalvariate,triangular,getrandbits}",
+                                ],
+                                "same_program": True,
+                            },
+                        }
+                    },
+                    "name": "shims.set_seed_for_keras_too",
+                },
+                {
+                    "name": "tf.keras.utils.set_random_seed",
+                    "when": "needed",
+                    "caution": "It also seeds NumPy and Python's random, which changes data splits and shuffles.",
+                },
+            ],
             "patterns": [
                 {
                     "call": ["tf.random.set_seed", "v1.set_random_seed", "v1.random.set_random_seed"],
@@ -92,7 +113,28 @@ TFCOMPAT_global_seed_fixes_dropout = {
             """,
             "impact": "results",
             "fixes": ["fix_global_seed_fixes_dropout"],
-            "edits": [{"name": "tf.keras.utils.set_random_seed"}],
+            "edits": [
+                {
+                    "skip": {
+                        "Keras takes its seeds from Python's random, which the program also draws from": {
+                            "call": "*",
+                            "also": {
+                                "use": [
+                                    "random.{random,shuffle,sample,choice,choices,randint,randrange}",
+                                    "random.{uniform,gauss,normalvariate,triangular,getrandbits}",
+                                ],
+                                "same_program": True,
+                            },
+                        }
+                    },
+                    "name": "shims.set_seed_for_keras_too",
+                },
+                {
+                    "name": "tf.keras.utils.set_random_seed",
+                    "when": "needed",
+                    "caution": "It also seeds NumPy and Python's random, which changes data splits and shuffles.",
+                },
+            ],
             "patterns": [
                 {
                     "call": ["tf.random.set_seed", "v1.set_random_seed", "v1.random.set_random_seed"],
@@ -127,7 +169,7 @@ TFCOMPAT_graph_seed_values = {
                 `get_seed` in framework/random_seed.py used to complete the graph's seed with the number of ops made so
                 far. It now counts only the graph's random ops, so initial weights and samples differ for the same seed.
             """,
-            "impact": "results",
+            "impact": "cosmetic",
             "no_fix": """
                 No setting brings the old numbering back, and each op's old seed depended on all the ops before it. Save
                 the initial weights on the old release and restore them, or give each random op a `seed` of its own on
@@ -240,7 +282,14 @@ TFCOMPAT_random_ops_in_two_conds = {
             """,
             "impact": "results",
             "fixes": ["fix_random_ops_in_two_conds"],
-            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()"}],
+            "edits": {
+                "define": "tf.compat.v1.disable_control_flow_v2()",
+                "when": "needed",
+                "caution": (
+                    "Every cond and loop of the process gets 1.x's control flow, which tf.function and Keras "
+                    "3 may refuse."
+                ),
+            },
             "patterns": [
                 {
                     "call": [

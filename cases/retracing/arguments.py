@@ -74,7 +74,11 @@ TFCOMPAT_relaxed_shapes_second_call = {
             """,
             "impact": "results",
             "fixes": ["fix_relaxed_shapes_second_call"],
-            "edits": [{"when": "needed", "drop": ["experimental_relax_shapes", "reduce_retracing"]}],
+            "edits": {
+                "when": "needed",
+                "drop": ["experimental_relax_shapes", "reduce_retracing"],
+                "caution": "Every new shape is then traced again, which may be far slower.",
+            },
             "patterns": [
                 {
                     "call": "tf.function",

@@ -28,7 +28,16 @@ TFCOMPAT_trainable_collection = {
             """,
             "impact": "results",
             "fixes": ["fix_trainable_collection"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "call": "v1.{trainable_variables,global_variables}",
@@ -77,7 +86,16 @@ TFCOMPAT_losses_collection = {
             """,
             "impact": "results",
             "fixes": ["fix_losses_collection"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "call": "v1.losses.{get_losses,get_total_loss}",

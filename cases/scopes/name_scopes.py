@@ -25,7 +25,16 @@ TFCOMPAT_repeated_variable_name = {
             "impact": "saved-files",
             "fixes": ["fix_repeated_variable_name"],
             "finds_fix": "The scan sees that each name is a literal, but not that they differ.",
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.Variable",
@@ -84,7 +93,16 @@ TFCOMPAT_name_scope_entered_twice = {
             "impact": "saved-files",
             "fixes": ["fix_name_scope_entered_twice"],
             "finds_fix": "The scan sees that each name is a literal, but not that they differ.",
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "call": ["tf.name_scope", "v1.name_scope"],
@@ -175,7 +193,14 @@ TFCOMPAT_variable_named_inside_loop = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_variable_named_inside_loop"],
-            "edits": [{"define": "tf.compat.v1.disable_control_flow_v2()"}],
+            "edits": {
+                "define": "tf.compat.v1.disable_control_flow_v2()",
+                "when": "needed",
+                "caution": (
+                    "Every cond and loop of the process gets 1.x's control flow, which tf.function and Keras "
+                    "3 may refuse."
+                ),
+            },
             "patterns": [
                 {
                     "call": "tf.Variable",

@@ -33,13 +33,14 @@ TFCOMPAT_value_read_before_assign = {
             """,
             "impact": "results",
             "fixes": ["fix_value_read_before_assign"],
-            "edits": [
-                {
-                    "at": {"call": "v1.{get_variable,Variable}"},
-                    "when": "needed",
-                    "define": "tf.compat.v1.disable_resource_variables()",
-                }
-            ],
+            "edits": {
+                "at": {"call": "v1.{get_variable,Variable}"},
+                "when": "needed",
+                "define": "tf.compat.v1.disable_resource_variables()",
+                "caution": (
+                    "Every variable of a graph becomes a reference variable, which tf.function and Keras cannot use."
+                ),
+            },
             "patterns": [{"unseen": "It depends on the order in which a read, an assignment and a use run."}],
         }
     ],
@@ -73,7 +74,13 @@ TFCOMPAT_variable_fetched_by_name = {
             """,
             "impact": "results",
             "fixes": ["fix_variable_fetched_by_name"],
-            "edits": [{"define": "tf.compat.v1.disable_resource_variables()", "when": "possible"}],
+            "edits": {
+                "define": "tf.compat.v1.disable_resource_variables()",
+                "when": "needed",
+                "caution": (
+                    "Every variable of a graph becomes a reference variable, which tf.function and Keras cannot use."
+                ),
+            },
             "patterns": [
                 {
                     "call": "*.get_tensor_by_name",
@@ -114,7 +121,13 @@ TFCOMPAT_assign_changes_shape = {
             """,
             "impact": "fails",
             "fixes": ["fix_assign_changes_shape"],
-            "edits": [{"define": "tf.compat.v1.disable_resource_variables()"}],
+            "edits": {
+                "define": "tf.compat.v1.disable_resource_variables()",
+                "when": "needed",
+                "caution": (
+                    "Every variable of a graph becomes a reference variable, which tf.function and Keras cannot use."
+                ),
+            },
             "patterns": [
                 {
                     "call": "v1.assign",

@@ -86,7 +86,16 @@ TFCOMPAT_get_variable_auto_reuse = {
             """,
             "impact": "results",
             "fixes": ["fix_get_variable_auto_reuse"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "call": "v1.variable_scope",
@@ -171,7 +180,16 @@ TFCOMPAT_reuse_flag_of_new_scope = {
             """,
             "impact": "results",
             "fixes": ["fix_reuse_flag_of_new_scope"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "call": "v1.{get_variable_scope,variable_scope}().reuse.__bool__",

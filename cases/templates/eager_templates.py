@@ -35,7 +35,16 @@ TFCOMPAT_variables_order = {
             """,
             "impact": "results",
             "fixes": ["fix_variables_order"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "use": "v1.make_template().{variables,trainable_variables,weights,trainable_weights}",
@@ -85,7 +94,16 @@ TFCOMPAT_plain_variable_listed = {
             """,
             "impact": "results",
             "fixes": ["fix_plain_variable_listed"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "call": "tf.Variable",
@@ -167,7 +185,16 @@ TFCOMPAT_local_variable_counted_as_global = {
             """,
             "impact": "results",
             "fixes": ["fix_local_variable_counted_as_global"],
-            "edits": [{"switch": "1.x"}],
+            "edits": [
+                {"needs_keras_2": True, "switch": "1.x"},
+                {
+                    "only": {
+                        "use": "*",
+                        "unless": {"call": "*.{fit,evaluate,predict,train_on_batch}", "same_program": True},
+                    },
+                    "switch": "1.x",
+                },
+            ],
             "patterns": [
                 {
                     "use": "v1.make_template().local_variables",

@@ -265,7 +265,16 @@ TFCOMPAT_layer_renamed_through_private_name = {
             """,
             "impact": "results",
             "fixes": ["fix_layer_renamed_through_private_name"],
-            "edits": [{"name": "$owner.name"}],
+            "edits": {
+                "name": "$owner.name",
+                "only": {"set": "tf.keras.layers.Layer()._name"},
+                "skip": {
+                    "The program also reads _name, which Keras 3 lacks. Write name in both places": {
+                        "set": "*._name",
+                        "also": {"use": "*._name"},
+                    }
+                },
+            },
             "patterns": [
                 {
                     "set": "tf.keras.layers.Layer()._name",
@@ -508,13 +517,10 @@ TFCOMPAT_default_model_name = {
             """,
             "impact": "cosmetic",
             "fixes": ["fix_default_model_name"],
-            "edits": [
-                {
-                    "at": {"call": "tf.keras.Model", "given": "outputs|1", "omitted": "name|2"},
-                    "defaults": {"name": 'shims.numbered("model")'},
-                    "when": "possible",
-                }
-            ],
+            "edits": {
+                "at": {"call": "tf.keras.Model", "given": "outputs|1", "omitted": "name|2"},
+                "defaults": {"name": 'shims.numbered("model")'},
+            },
             "patterns": [
                 {
                     "call": "*.get_layer",

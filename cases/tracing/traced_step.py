@@ -177,7 +177,10 @@ TFCOMPAT_dropout_made_in_trace = {
             """,
             "impact": "fails",
             "fixes": ["fix_dropout_made_in_trace"],
-            "edits": [{"name": "shims.StatefulDropout"}],
+            "edits": {
+                "name": "shims.StatefulDropout",
+                "caution": "A model that holds it loads only where the shim is imported.",
+            },
             "patterns": [
                 {
                     "call": "tf.keras.layers.Dropout",

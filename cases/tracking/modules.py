@@ -140,17 +140,16 @@ TFCOMPAT_layer_holding_tf_variables = {
             """,
             "impact": "results",
             "fixes": ["fix_layer_holding_tf_variables"],
-            "edits": [
-                {
-                    "only": {
-                        "call": "tf.Variable",
-                        "omitted": ["1", "validate_shape", "synchronization", "constraint"],
-                        "but_not": {"written": {"initial_value|0": "lambda"}},
-                    },
-                    "name": "tf.keras.Variable",
-                    "rename": {"initial_value": "initializer"},
-                }
-            ],
+            "edits": {
+                "only": {"call": "tf.Variable", "inside": ["class tf.keras.layers.Layer", "def {__init__,build}"]},
+                "skip": {
+                    "A weight has a fixed shape, and its constraint must be one of Keras's. Use add_weight": {
+                        "call": "*",
+                        "given": "constraint|validate_shape|shape",
+                    }
+                },
+                "replace": "shims.tracked(self, $this)",
+            },
             "patterns": [
                 {
                     "call": "tf.Variable",

@@ -29,7 +29,14 @@ TFCOMPAT_weight_names = {
             """,
             "impact": "results",
             "fixes": ["fix_weight_names"],
-            "edits": [{"replace": '$owner.path + ":0"'}],
+            "edits": {
+                "replace": '$owner.path + ":0"',
+                "when": "needed",
+                "caution": (
+                    "A weight's path also names the Sequential models around its layer, which the old name did not."
+                ),
+                "only": {"use": "*.name"},
+            },
             "patterns": [
                 {
                     "use": [
@@ -207,13 +214,10 @@ TFCOMPAT_default_input_name = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_default_input_name"],
-            "edits": [
-                {
-                    "at": {"call": "tf.keras.{,layers.}Input", "omitted": "name|2"},
-                    "defaults": {"name": 'shims.numbered("input")'},
-                    "when": "possible",
-                }
-            ],
+            "edits": {
+                "at": {"call": "tf.keras.{,layers.}Input", "omitted": "name|2"},
+                "defaults": {"name": 'shims.numbered("input")'},
+            },
             "patterns": [
                 {
                     "key": ["input_1", "input_2"],

@@ -61,9 +61,14 @@ TFCOMPAT_order_of_nested_weights = {
             """,
             "impact": "saved-files",
             "fixes": ["fix_order_of_nested_weights"],
-            "edits": [
-                {"only": {"use": "*.weights"}, "replace": "shims.weights_in_keras_2_order($owner)", "when": "possible"}
-            ],
+            "edits": {
+                "only": {"use": "*.weights"},
+                "replace": "shims.weights_in_keras_2_order($owner)",
+                "when": "needed",
+                "caution": (
+                    "get_weights and set_weights keep the new order, so this list no longer pairs with theirs."
+                ),
+            },
             "patterns": [
                 {
                     "call": "*.set_weights",

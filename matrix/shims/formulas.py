@@ -1,8 +1,11 @@
 """Losses, metrics and ops with the formulas of an earlier release."""
 
 import tensorflow as tf
+from layers import named_as_its_base
 
 
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class ElementwiseHuber(tf.keras.losses.Huber):
     """As up to TensorFlow 2.1, the last axis is not averaged."""
 
@@ -10,7 +13,7 @@ class ElementwiseHuber(tf.keras.losses.Huber):
         return super().call(tf.expand_dims(y_true, -1), tf.expand_dims(y_pred, -1))
 
 
-@tf.keras.utils.register_keras_serializable()
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class OldGlorotUniform(tf.keras.initializers.Initializer):
     """As up to TensorFlow 2.21, the fans come from the kernel's shape alone."""
 
@@ -21,16 +24,28 @@ class OldGlorotUniform(tf.keras.initializers.Initializer):
         return {}
 
 
+@tf.keras.utils.register_keras_serializable("tfcompat")
 def cosine_proximity(y_true, y_pred, axis=-1):
     """The loss of 1.15: the cosine itself, and not its negative."""
+    y_true = tf.cast(y_true, tf.convert_to_tensor(y_pred).dtype)
     return tf.reduce_sum(tf.math.l2_normalize(y_true, axis) * tf.math.l2_normalize(y_pred, axis), axis)
 
 
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class PositiveCosineSimilarity(tf.keras.losses.CosineSimilarity):
     """The loss of 1.15: the cosine itself, and not its negative."""
 
     def call(self, y_true, y_pred):
         return -super().call(y_true, y_pred)
+
+
+@tf.keras.utils.register_keras_serializable("tfcompat")
+def old_hard_sigmoid(x):
+    """Keras 2's hard_sigmoid, whose slope is 0.2."""
+    if isinstance(x, tf.keras.KerasTensor):
+        return tf.keras.layers.Activation(old_hard_sigmoid)(x)
+    return tf.clip_by_value(0.2 * tf.convert_to_tensor(x) + 0.5, 0.0, 1.0)
 
 
 def mean_binary_accuracy(y_true, y_pred, threshold=0.5):
@@ -68,6 +83,7 @@ def flat_xlogy(x, y, name=None):
 
 def mean_squared_deviation(input_tensor, axis=None, keepdims=False, name=None):
     """reduce_variance as up to TensorFlow 2.2, in the dtype of its input, be that integer or complex."""
+    input_tensor = tf.convert_to_tensor(input_tensor)
     deviations = input_tensor - tf.reduce_mean(input_tensor, axis, keepdims=True)
     return tf.reduce_mean(tf.square(deviations), axis, keepdims=keepdims, name=name)
 

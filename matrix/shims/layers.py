@@ -1,16 +1,19 @@
 """Keras's own layers, as they behaved on an earlier release."""
 
+import functools
+
+import numpy as np
 import tensorflow as tf
 
 
-def in_place_of_its_base(cls):
-    """Let a subclass be saved, and give it its base's name, from which Keras names layers and saved weights."""
-    tf.keras.utils.register_keras_serializable("tfcompat", cls.__name__)(cls)
+def named_as_its_base(cls):
+    """Keras names layers and saved weights after the class, so a subclass that stands in takes its base's name."""
     cls.__name__ = cls.__base__.__name__
     return cls
 
 
-@in_place_of_its_base
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class StatefulDropout(tf.keras.layers.Dropout):
     """It draws from TensorFlow's own generator, as in Keras 2, and so has no variable."""
 
@@ -26,7 +29,8 @@ class StatefulDropout(tf.keras.layers.Dropout):
         return tf.nn.dropout(inputs, rate=self.rate, noise_shape=shape, seed=seed)
 
 
-@in_place_of_its_base
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class FreshMaskMEMBER(tf.keras.layers.MEMBER):
     """As in Keras 2, `dropout` drops other inputs at each step."""
 
@@ -36,7 +40,8 @@ class FreshMaskMEMBER(tf.keras.layers.MEMBER):
         return super().inner_loop(sequences, initial_state, mask, training=False)
 
 
-@in_place_of_its_base
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class MaskedByAnyMEMBER(tf.keras.layers.MEMBER):
     """As in Keras 2, it merges masked steps too, and a step is masked if any input masks it."""
 
@@ -48,7 +53,8 @@ class MaskedByAnyMEMBER(tf.keras.layers.MEMBER):
         return tf.keras.ops.all(tf.keras.ops.stack(masks), axis=0) if masks else None
 
 
-@in_place_of_its_base
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class FloatMEMBER(tf.keras.layers.MEMBER):
     """As in Keras 2, its encodings are floats, and that of a single word has no batch axis."""
 
@@ -62,24 +68,29 @@ class FloatMEMBER(tf.keras.layers.MEMBER):
         return tf.keras.KerasTensor(spec.shape, tf.keras.backend.floatx(), sparse=spec.sparse)
 
 
-@in_place_of_its_base
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class Int64Discretization(tf.keras.layers.Discretization):
     """As up to TensorFlow 2.20, its indices are int64."""
 
     def call(self, inputs):
         return tf.cast(super().call(inputs), tf.int64)
 
+    def compute_output_spec(self, inputs):
+        return tf.keras.KerasTensor(inputs.shape, "int64")
 
-@in_place_of_its_base
+
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class ResizingToFloats(tf.keras.layers.Resizing):
     """As in Keras 2, it interpolates integer images as floats."""
 
-    def call(self, images, training=True):
-        images = images if self.interpolation == "nearest" else tf.cast(images, self.compute_dtype)
-        return super().call(images, training=training)
+    def call(self, images):
+        return super().call(images if self.interpolation == "nearest" else tf.cast(images, self.compute_dtype))
 
 
-@in_place_of_its_base
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class SoftmaxWithoutZeros(tf.keras.layers.Softmax):
     """As up to TensorFlow 2.18, a fully masked row gets equal shares."""
 
@@ -89,7 +100,8 @@ class SoftmaxWithoutZeros(tf.keras.layers.Softmax):
         return super().call(inputs)
 
 
-@in_place_of_its_base
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class TimeDistributedOverAnyLength(tf.keras.layers.TimeDistributed):
     """It gives every step of sequences whose length is not known when they are traced."""
 
@@ -106,7 +118,8 @@ class TimeDistributedOverAnyLength(tf.keras.layers.TimeDistributed):
         return tf.ensure_shape(tf.reshape(x, tf.concat([[-1], tf.shape(x)[2:]], 0)), [None, *x.shape[2:]])
 
 
-@in_place_of_its_base
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class UnbiasedBatchNormalization(tf.keras.layers.BatchNormalization):
     """As in Keras 2, the moving variance of images is divided by n - 1."""
 
@@ -122,7 +135,8 @@ class UnbiasedBatchNormalization(tf.keras.layers.BatchNormalization):
         return outputs
 
 
-@in_place_of_its_base
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class UnmaskedBatchNormalization(tf.keras.layers.BatchNormalization):
     """As up to TensorFlow 2.11, masked steps count in its statistics."""
 
@@ -130,7 +144,8 @@ class UnmaskedBatchNormalization(tf.keras.layers.BatchNormalization):
         return super().call(inputs, training=training)
 
 
-@in_place_of_its_base
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class AnyBatchMEMBER(tf.keras.layers.MEMBER):
     """As in Keras 2, it takes inputs that have several batch axes."""
 
@@ -147,6 +162,8 @@ def on_ragged(layer):
     """A recurrent layer that takes a ragged batch, as in Keras 2."""
 
     def call(batch, **options):
+        if not isinstance(batch, tf.RaggedTensor):
+            return layer(batch, **options)
         lengths = batch.row_lengths()
         outputs = layer(batch.to_tensor(), mask=tf.sequence_mask(lengths), **options)
         if not layer.return_sequences:
@@ -162,26 +179,28 @@ def on_ragged(layer):
 
 def activation_named(name):
     """Keras 2 also looked an activation up among custom objects and layers."""
-    return tf.keras.utils.get_custom_objects().get(name) or getattr(tf.keras.layers, name)()
+    if not isinstance(name, str):
+        return name
+    found = tf.keras.utils.get_custom_objects().get(name) or getattr(tf.keras.layers, name, name)
+    return found() if isinstance(found, type) else found
 
 
-def without_old_keys(layer_class):
-    """Make a layer from a config of Keras 2's, which has keys that Keras 3 refuses."""
+def without_old_keys(config):
+    """A config of Keras 2's, without the keys that Keras 3 refuses, where they have their defaults."""
+    defaults = {"groups": 1, "time_major": False}
+    return {key: value for key, value in config.items() if key not in defaults or value != defaults[key]}
 
-    def make(*arguments, **config):
-        kept = {
-            key: value for key, value in config.items() if (key, value) not in [("groups", 1), ("time_major", False)]
-        }
-        return layer_class(*arguments, **kept)
 
-    return make
+def taking_old_keys(layer_class):
+    """Make a layer from a config of Keras 2's."""
+    return lambda *arguments, **config: layer_class(*arguments, **without_old_keys(config))
 
 
 def layers_of_old_files():
     """The custom objects with which Keras 3 loads these layers from an .h5 file of Keras 2's."""
     names = "DepthwiseConv1D DepthwiseConv2D SeparableConv1D SeparableConv2D"
     names += " Conv1DTranspose Conv2DTranspose Conv3DTranspose"
-    return {name: without_old_keys(getattr(tf.keras.layers, name)) for name in names.split()}
+    return {name: taking_old_keys(getattr(tf.keras.layers, name)) for name in names.split()}
 
 
 def numbered(name):
@@ -190,13 +209,51 @@ def numbered(name):
     return f"{name}_{number}" if number else name
 
 
-def shaped_constant(values):
-    """An initializer that gives the values the weight's shape, as Keras 2's Constant did."""
-    return lambda shape, dtype=None: tf.constant(values, dtype or tf.keras.backend.floatx(), shape)
+@tf.keras.utils.register_keras_serializable("tfcompat")
+class ShapedConstant(tf.keras.initializers.Constant):
+    """As in Keras 2, the values get the weight's shape."""
+
+    def __call__(self, shape, dtype=None):
+        return tf.constant(self.value, dtype or tf.keras.backend.floatx(), shape)
+
+
+def taking_weights(layer_class):
+    """Make a layer with Keras 2's argument `weights`, which it takes on when it is built."""
+
+    def make(*arguments, weights=None, **options):
+        layer = layer_class(*arguments, **options)
+        build, waiting = layer.build, [] if weights is None else [weights]
+
+        @functools.wraps(build)
+        def build_and_set(*shapes, **named):
+            with tf.init_scope():
+                build(*shapes, **named)
+                if waiting:
+                    set_initial_weights(layer, waiting.pop())
+
+        layer.build = build_and_set
+        return layer
+
+    return make
+
+
+def set_initial_weights(layer, values):
+    """set_weights, also while Keras 3 only works out shapes, and has put off making the variables."""
+    if [tuple(each.shape) for each in layer.weights] != [np.shape(each) for each in values]:
+        raise ValueError(f"The weights that were given do not have the shapes of those of {layer.name}.")
+    for weight, value in zip(layer.weights, values):
+        initializer = tf.keras.initializers.Constant(np.asarray(value))
+        if weight._value is None:
+            weight._initializer = initializer
+        else:
+            weight._value.assign(initializer(weight.shape, weight.dtype))
 
 
 def reset_stateful_layers(model):
     """Keras 2's Model.reset_states, which also reached the layers of inner models."""
+    if hasattr(model, "reset_states"):
+        model.reset_states()
+        return
     for layer in model._flatten_layers(include_self=False):
         if getattr(layer, "stateful", False) and hasattr(layer, "reset_states"):
             layer.reset_states()

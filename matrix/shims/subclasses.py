@@ -10,10 +10,13 @@ def by_keyword(layer):
     """Call a layer with all arguments but the first by keyword, as Keras 3 requires of any that is no tensor."""
 
     def call(inputs, *arguments, **options):
-        bound = inspect.signature(layer.call).bind_partial(inputs, *arguments)
-        return layer(inputs, **dict(list(bound.arguments.items())[1:]), **options)
+        parameters = list(inspect.signature(layer.call).parameters.values())[1 : len(arguments) + 1]
+        names = [each.name for each in parameters if each.kind == each.POSITIONAL_OR_KEYWORD]
+        if len(names) < len(arguments):
+            return layer(inputs, *arguments, **options)
+        return layer(inputs, **dict(zip(names, arguments)), **options)
 
-    return call
+    return call if isinstance(layer, tf.keras.layers.Layer) else layer
 
 
 def with_autograph(call):
@@ -21,7 +24,9 @@ def with_autograph(call):
 
     @functools.wraps(call)
     def converted(*arguments, **options):
-        return (call if tf.executing_eagerly() else tf.autograph.to_graph(call))(*arguments, **options)
+        autograph = tf.compat.v2.__internal__.autograph
+        function = call if tf.executing_eagerly() else autograph.tf_convert(call, autograph.control_status_ctx())
+        return function(*arguments, **options)
 
     return converted
 
@@ -43,6 +48,26 @@ def unlocked(layer):
     return layer
 
 
+class SharedWeight(tf.keras.Variable):
+    """A Keras weight whose value is a tf.Variable that exists. The base's constructor would make another."""
+
+    def __init__(self, variable, name, path):
+        shape, aggregation = tuple(variable.shape), variable.aggregation.name.lower()
+        state = dict(value=variable, shape=shape, ndim=len(shape), dtype=variable.dtype.name, name=name, path=path)
+        state.update(trainable=variable.trainable, aggregation=aggregation, synchronization="auto", autocast=False)
+        state.update(initializer=None, regularizer=None, constraint=None, layout=None, overwrite_with_gradient=False)
+        vars(self).update({"_" + key: value for key, value in state.items()}, name=name, path=path)
+
+
+def tracked(layer, variable):
+    """As in Keras 2, a tf.Variable becomes one of the layer's weights, and so is trained and saved with it."""
+    name = variable.name.split(":")[0].replace("/", "_")
+    if any(each.name == name for each in layer.weights):
+        name += f"_{len(layer.weights)}"
+    layer._track_variable(SharedWeight(variable, name, f"{layer.name}/{name}"))
+    return variable
+
+
 def add_mean_metric(layer, value, name, aggregation="mean"):
     """Keras 2's Layer.add_metric."""
     if not hasattr(layer, f"mean_of_{name}"):
@@ -51,27 +76,19 @@ def add_mean_metric(layer, value, name, aggregation="mean"):
     getattr(layer, f"mean_of_{name}").update_state(value)
 
 
-def add_symbolic_loss(model, loss):
-    """Keras 2's add_loss on a functional model. The model is wired again, with a last layer that adds the loss."""
-
-    class AddLoss(tf.keras.layers.Layer):
-        def call(self, output, loss):
-            self.add_loss(tf.reduce_sum(loss))
-            return output
-
-    first, *others = model.outputs
-    outputs = tf.nest.pack_sequence_as(model.output, [AddLoss()(first, loss), *others])
-    names = model.output_names
-    type(model).__init__(model, model.input, outputs, name=model.name)
-    model.output_names = names
-
-
 def build_by_calling(model, input_shape):
-    """As in Keras 2, build a subclassed model by calling it on inputs of this shape."""
-    if not isinstance(input_shape[-1], (tuple, list, tf.TensorShape)):
-        model(tf.zeros([size or 1 for size in input_shape]))
-    else:
-        model([tf.zeros([size or 1 for size in shape]) for shape in input_shape])
+    """As in Keras 2, build a subclassed model by tracing it on inputs of this shape."""
+
+    def symbolic(shape):
+        if isinstance(shape, dict):
+            return {name: symbolic(each) for name, each in shape.items()}
+        if isinstance(shape[-1], (tuple, list, tf.TensorShape)):
+            return [symbolic(each) for each in shape]
+        return tf.keras.KerasTensor(tuple(shape), tf.keras.backend.floatx())
+
+    if type(model).build is not tf.keras.Model.build:
+        return model.build(input_shape)
+    model(symbolic(input_shape))
 
 
 def marked_built(model):
@@ -82,7 +99,12 @@ def marked_built(model):
 
 def tf_variables(structure):
     """With the tf.Variable inside each Keras 3 weight."""
-    return tf.nest.map_structure(lambda each: each.value if isinstance(each, tf.keras.Variable) else each, structure)
+
+    def inner(each):  # Up to Keras 3.6 a weight is no instance of the public Variable.
+        return each.value if tf.is_tensor(each) and hasattr(each, "path") else each
+
+    found = tf.nest.flatten(structure)
+    return structure if all(inner(each) is each for each in found) else tf.nest.map_structure(inner, structure)
 
 
 class ModuleWithLayers(tf.Module):
@@ -120,35 +142,8 @@ class ModuleAsLayer(tf.keras.layers.Layer):
         return outputs
 
 
-def as_layer(function):
-    """As Keras 2 did by itself, run a TensorFlow function inside a layer."""
-
-    def apply(*args, **kwargs):
-        given = tf.nest.flatten((args, kwargs))
-        places = [i for i, each in enumerate(given) if isinstance(each, tf.keras.KerasTensor)]
-
-        class Op(tf.keras.layers.Layer):
-            def call(self, tensors):
-                found = dict(zip(places, tensors))
-                filled = [found.get(i, each) for i, each in enumerate(given)]
-                positional, named = tf.nest.pack_sequence_as((args, kwargs), filled)
-                return function(*positional, **named)
-
-        if not places:
-            return function(*args, **kwargs)
-        return Op(autocast=False)([given[i] for i in places])
-
-    return apply
-
-
 def weights_in_keras_2_order(layer):
     """A model lists its layers' weights in turn. Any other layer lists the trainable ones first."""
     if isinstance(layer, tf.keras.Model):
         return layer.weights
     return layer.trainable_weights + layer.non_trainable_weights
-
-
-def taking_any_size(model):
-    """As up to TensorFlow 2.3, a functional model does not hold its inputs to the sizes of its Input."""
-    model.input_spec = [tf.keras.layers.InputSpec(name=each.name) for each in model.inputs]
-    return model

@@ -1,25 +1,31 @@
 """fit, its data, callbacks and optimizers, as they behaved on an earlier release."""
 
+import numpy as np
 import tensorflow as tf
+from subclasses import tf_variables
 
 
 def freeze_for_other_models(model):
-    """As in Keras 2, a model that was compiled before it was frozen still trains itself."""
+    """As in Keras 2, a model that is frozen after `compile` still trains itself, until it is compiled again."""
 
-    def trainable(layer):
-        inner = [each for part in getattr(layer, "layers", []) for each in trainable(part)]
-        return [(layer, layer.trainable), *inner]
+    def trainable():
+        return [(layer, layer.trainable) for layer in model._flatten_layers()]
+
+    def restore(states):
+        for layer, was_trainable in states:
+            layer.trainable = was_trainable
 
     def train_step(data):
-        for layer, was_trainable in compiled:
-            layer.trainable = was_trainable
+        now = trainable()
+        restore(compiled if model._compile_config is config else now)
         try:
             return own_step(data)
         finally:
-            model.trainable = False
+            restore(now)
 
-    compiled, own_step = trainable(model), model.train_step
-    if getattr(model, "compiled", False):
+    config = getattr(model, "_compile_config", None)
+    if config is not None and getattr(model.train_step, "config", None) is not config:
+        compiled, own_step, train_step.config = trainable(), model.train_step, config
         model.train_step = train_step
     model.trainable = False
 
@@ -28,18 +34,60 @@ def logged_loss(model):
     """Keras 2's compiled_loss, which also updated the loss that is logged."""
 
     def compute(y_true, y_pred, sample_weight=None, regularization_losses=None):
-        loss = model.compute_loss(None, y_true, y_pred, sample_weight) - sum(model.losses)
-        loss += sum(regularization_losses or [])
-        for metric in model.metrics:
-            if metric.name == "loss":
-                metric.update_state(loss, sample_weight=tf.shape(tf.nest.flatten(y_pred)[0])[0])
+        losses = [model._compile_loss(y_true, y_pred, sample_weight)] if model._compile_loss else []
+        loss = tf.add_n(
+            [tf.cast(each, tf.keras.backend.floatx()) for each in (*losses, *(regularization_losses or ()))]
+        )
+        model._loss_tracker.update_state(loss, sample_weight=tf.shape(tf.nest.flatten(y_pred)[0])[0])
         return loss
 
     return compute
 
 
+class CompiledMetrics:
+    """Keras 2's compiled_metrics, which updated the metrics that were given to `compile`, and no others."""
+
+    def __init__(self, model):
+        self.compiled = model._compile_metrics
+        self.metrics = self.compiled.metrics if self.compiled else []
+
+    def update_state(self, y_true, y_pred, sample_weight=None):
+        if self.compiled:
+            self.compiled.update_state(y_true, y_pred, sample_weight)
+
+
+def for_each_output(metrics, outputs):
+    """As in Keras 2, a flat list of metrics applies to every output, and each output gets metrics of its own."""
+
+    def copy(metric):
+        return type(metric).from_config(metric.get_config()) if isinstance(metric, tf.keras.metrics.Metric) else metric
+
+    if not isinstance(outputs, (list, tuple, dict)) or len(outputs) < 2 or any(map(tf.nest.is_nested, metrics)):
+        return metrics
+    if isinstance(outputs, dict):
+        return {name: list(map(copy, metrics)) for name in outputs}
+    return [list(map(copy, metrics)) for _ in outputs]
+
+
+def weights_by_class(class_weights, targets):
+    """The sample weights that a list with one `class_weight` for each output gave. What is no dict was ignored."""
+
+    def weights(by_class, labels):
+        labels = np.asarray(labels)
+        if not isinstance(by_class, dict):
+            return np.ones(len(labels))
+        classes = labels.argmax(1) if labels.ndim == 2 and labels.shape[1] > 1 else labels.ravel()
+        return np.array([by_class[each] for each in classes])
+
+    if not isinstance(targets, (list, tuple)):
+        return weights(class_weights[0] if len(class_weights) == 1 else None, targets)
+    return list(map(weights, class_weights, targets))
+
+
 def names_of_results(model):
     """Keras 2's metrics_names: the name of each value that evaluate and train_on_batch return."""
+    if not isinstance(model, tf.keras.Model):
+        return model.metrics_names
     names = [name for metric in model.metrics if getattr(metric, "built", True) for name in names_within(metric)]
     return tf.nest.flatten(model._flatten_metrics_in_order({name: name for name in names}))
 
@@ -50,12 +98,29 @@ def names_within(metric):
     return list(result) if isinstance(result, dict) else [metric.name]
 
 
-def with_the_loss_first(history):
-    """Put fit's history in the order of Keras 2: the losses, the metrics, and then those of the validation."""
-    names = sorted(history.model.get_metrics_result(), key=lambda name: not name.endswith("loss"))
-    order = [*names, *("val_" + name for name in names), *history.history]
-    history.history = {name: history.history[name] for name in order if name in history.history}
-    return history
+def with_the_loss_first(method):
+    """fit or evaluate, with its results in Keras 2's order: the losses, the metrics, and those of the validation."""
+
+    def ordered(logs):
+        names = sorted(method.__self__.get_metrics_result(), key=lambda name: not name.endswith("loss"))
+        return {name: logs[name] for name in (*names, *("val_" + name for name in names), *logs) if name in logs}
+
+    def run(*arguments, **options):
+        if method.__name__ == "evaluate" and not options.get("return_dict"):
+            values = list(run(*arguments, **{**options, "return_dict": True}).values())
+            return values if len(values) > 1 else values[0]
+        result = method(*arguments, **options)
+        if isinstance(result, tf.keras.callbacks.History):
+            result.history = ordered(result.history)
+        return ordered(result) if isinstance(result, dict) else result
+
+    return run
+
+
+def predict_classes(model, x, batch_size=32, verbose=0):
+    """Sequential.predict_classes, as up to TensorFlow 2.5."""
+    scores = model.predict(x, batch_size=batch_size, verbose=verbose)
+    return scores.argmax(-1) if scores.shape[-1] > 1 else (scores > 0.5).astype("int32")
 
 
 def lists_as_tuples(batch):
@@ -75,7 +140,8 @@ class SomeBatches(tf.keras.utils.PyDataset):
 
     def __init__(self, sequence, steps, shuffle=True):
         super().__init__()
-        self.sequence, self.steps, self.shuffle = sequence, min(steps, len(sequence)), shuffle
+        self.sequence, self.shuffle = sequence, shuffle
+        self.steps = len(sequence) if steps is None else min(int(np.ceil(steps)), len(sequence))
         self.choose()
 
     def choose(self):
@@ -107,10 +173,21 @@ class RestoreOnlyOnStop(tf.keras.callbacks.EarlyStopping):
 class StopBelowBaseline(tf.keras.callbacks.EarlyStopping):
     """As up to TensorFlow 2.11, an epoch counts as better only if it also beats the baseline."""
 
-    def on_epoch_end(self, epoch, logs=None):
-        if not epoch and self.baseline is not None:
-            self.best = self.baseline
-        super().on_epoch_end(epoch, logs)
+    def _is_improvement(self, value, best):
+        beats = super()._is_improvement
+        return beats(value, best) and (self.baseline is None or beats(value, self.baseline))
+
+
+def rate_as_float(schedule):
+    """A schedule for LearningRateScheduler, which in Keras 2 could return a tensor, and take the epoch alone."""
+
+    def scheduled(epoch, rate):
+        try:
+            return float(schedule(epoch, rate))
+        except TypeError:
+            return float(schedule(epoch))
+
+    return scheduled
 
 
 class LoggingLrMEMBER(tf.keras.callbacks.MEMBER):
@@ -122,29 +199,18 @@ class LoggingLrMEMBER(tf.keras.callbacks.MEMBER):
             logs["lr"] = logs.pop("learning_rate")
 
 
-def with_period(checkpoint_class):
-    """Keras 2's `period`: a checkpoint is considered only after every so many epochs."""
-
-    class Periodic(checkpoint_class):
-        def __init__(self, *arguments, period=1, **options):
-            super().__init__(*arguments, **options)
-            self.period, self.waited = period, 0
-
-        def on_epoch_end(self, epoch, logs=None):
-            self.waited = (self.waited + 1) % self.period
-            if not self.waited:
-                super().on_epoch_end(epoch, logs)
-
-    return Periodic
-
-
-def minimize_with(optimizer, loss, var_list, tape=None):
-    """Keras 2's Optimizer.minimize."""
+def minimize_with(optimizer, loss, var_list=None, **options):
+    """Keras 2's Optimizer.minimize. An optimizer that has a `minimize` is left to that."""
+    if hasattr(optimizer, "minimize"):
+        return optimizer.minimize(loss, var_list=var_list, **options)
+    tape = options.get("tape") or tf.GradientTape()
     if callable(loss):
-        with tf.GradientTape() as tape:
+        with tape:
+            if not callable(var_list):
+                tape.watch(tf_variables(list(var_list)))
             loss = loss()
-    var_list = var_list() if callable(var_list) else var_list
-    return optimizer.apply_gradients(zip(tape.gradient(loss, var_list), var_list))
+    variables = tf.nest.flatten(var_list() if callable(var_list) else var_list)
+    return optimizer.apply_gradients(zip(tape.gradient(loss, variables, options.get("grad_loss")), variables))
 
 
 def rows_summed(gradients_and_variables):
@@ -166,12 +232,15 @@ def summing_rows(optimizer):
 
 
 def keras_optimizer(old):
-    """The Keras optimizer with the steps of tf.train's gradient descent, momentum or Adam."""
-    if old.get_name() == "Adam":
-        return tf.keras.optimizers.Adam(old._lr, old._beta1, old._beta2, old._epsilon)
-    return tf.keras.optimizers.SGD(
-        old._learning_rate, getattr(old, "_momentum", 0.0), getattr(old, "_use_nesterov", False)
-    )
+    """The Keras optimizer with the steps of tf.train's gradient descent, momentum or Adam. Any other stays as it is."""
+    train = tf.compat.v1.train
+    if type(old) not in (train.GradientDescentOptimizer, train.MomentumOptimizer, train.AdamOptimizer):
+        return old
+    rate = old._lr if isinstance(old, train.AdamOptimizer) else old._learning_rate
+    rate = (lambda given=rate: given) if tf.is_tensor(rate) else rate if callable(rate) else float(rate)
+    if isinstance(old, train.AdamOptimizer):
+        return tf.keras.optimizers.Adam(rate, old._beta1, old._beta2, old._epsilon)
+    return tf.keras.optimizers.SGD(rate, float(getattr(old, "_momentum", 0)), getattr(old, "_use_nesterov", False))
 
 
 def as_column(x):

@@ -8,7 +8,7 @@ from msgspec import ValidationError
 from pytest_tfcompat.sources.cases.options import read_edits
 
 TF = "import tensorflow as tf\n"
-RENAMED = "tf.keras.Model().save_weights('w.h5')\n"
+UNSAFE = "tf.keras.Model().fit(batches, workers=4)\n"
 
 
 def report_of(result):
@@ -16,12 +16,12 @@ def report_of(result):
 
 
 def test_an_unsafe_fix_is_shown_and_made_only_when_asked(fix):
-    shown = fix({"a.py": TF + RENAMED}, "2.15", "2.22", "--format=json")
+    shown = fix({"a.py": TF + UNSAFE}, "2.15", "2.22", "--format=json")
     (skipped,) = report_of(shown)["skipped"]
-    assert (shown.returncode, shown.text["a.py"], report_of(shown)["fixes"]) == (1, TF + RENAMED, [])
+    assert (shown.returncode, shown.text["a.py"], report_of(shown)["fixes"]) == (1, TF + UNSAFE, [])
     assert (skipped["file"], skipped["line"], "--unsafe" in skipped["reason"]) == ("a.py", 2, True)
     made = fix({}, "2.15", "2.22", "--format=json", "--unsafe")
-    assert made.text["a.py"] == TF + skipped["edit"][0]["new"][0] + "\n" != TF + RENAMED
+    assert made.text["a.py"] == TF + skipped["edit"][0]["new"][0] + "\n" != TF + UNSAFE
     assert [(each["file"], each["line"], each["safe"]) for each in report_of(made)["fixes"]] == [("a.py", 2, False)]
 
 

@@ -12,11 +12,11 @@ OLD, NEW = "m = tf.keras.metrics.Mean()\nm.reset_states()\n", "m = tf.keras.metr
 
 BECOMES = {
     "one argument of several lines": (
-        "tf.keras.Model().fit(\n    x,  # data\n    workers=4,\n    epochs=(1 + 1),\n)",
+        "tf.keras.Model().fit(\n    x,  # data\n    workers=1,\n    epochs=(1 + 1),\n)",
         "tf.keras.Model().fit(\n    x,  # data\n    epochs=(1 + 1),\n)",
     ),
     "neighbours": (
-        "tf.keras.Model().fit((x), workers=(4), use_multiprocessing=True)",
+        "tf.keras.Model().fit((x), workers=(1), use_multiprocessing=True)",
         "tf.keras.Model().fit((x))",
     ),
     "an added argument": (
@@ -24,8 +24,8 @@ BECOMES = {
         "tf.keras.regularizers.l1_l2((a), l2=0.01,  # b\n)",
     ),
     "brackets where they are needed": (
-        "y = 2 * tf.keras.activations.hard_sigmoid(a + b)",
-        "y = 2 * tf.clip_by_value(0.2 * (a + b) + 0.5, 0.0, 1.0)",
+        "tf.keras.backend.set_value(a.learning_rate if b else c.learning_rate, d + e)",
+        "(a.learning_rate if b else c.learning_rate).assign(d + e)",
     ),
     "no second pair of brackets": ("tf.keras.Input(shape=(3))", "tf.keras.Input(shape=(3,))"),
     "continuation lines under their bracket": (
@@ -46,9 +46,8 @@ BECOMES = {
         "class A(tf.keras.layers.Layer):\n    def call(self, x, training=None, mask: int = None, k=1): ...",
     ),
     "a default that options may hold too": (
-        "tf.keras.layers.ConvLSTM2D(1, 1, **options)",
-        'tf.keras.layers.ConvLSTM2D(1, 1, **{"recurrent_activation": lambda x: '
-        "tf.clip_by_value(0.2 * x + 0.5, 0.0, 1.0), **options})",
+        "tf.keras.regularizers.l1_l2(**options)",
+        'tf.keras.regularizers.l1_l2(**{"l1": 0.01, "l2": 0.01, **options})',
     ),
     "an input before the first layer only": (
         "m = tf.keras.Sequential()\n" + "m.add(tf.keras.layers.GRU(1, stateful=True, batch_input_shape=s))\n" * 2,
@@ -77,7 +76,7 @@ LEFT = {
     "guarded": "if tf.__version__.startswith('2.15'):\n    tf.keras.Input(3)",
     "guessed": "def f(metric):\n    metric.reset_states()",
     "one of two values": "def f(n):\n    tf.keras.Input(n)\nf(3)\nf((3, 3))",
-    "hidden arguments": "tf.keras.regularizers.l1_l2(**options)",
+    "hidden arguments": "tf.keras.optimizers.Lion(**options)",
     "a subclass of the user's": ("class Mine(tf.keras.callbacks.EarlyStopping): ...\nMine(restore_best_weights=True)"),
     "a shim's name that is taken": (
         "RestoreOnlyOnStop = 1\ntf.keras.callbacks.EarlyStopping(restore_best_weights=True)"

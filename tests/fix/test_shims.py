@@ -13,7 +13,7 @@ from pytest_tfcompat.records.index import indexed_corpus
 from pytest_tfcompat.sources.cases.options import read_edits
 
 TF = "import tensorflow as tf\n"
-DROPOUT = "tf.keras.layers.Dropout(0.5, seed=1)\n"
+DROPOUT = "tf.function(lambda x: tf.keras.layers.Dropout(0.5)(x))\n"
 LOOKUP = "tf.keras.layers.StringLookup(output_mode='count')\n"
 
 
@@ -37,7 +37,7 @@ def test_a_shim_follows_those_that_it_uses_even_from_an_earlier_run(fix):
     first = fix({"a.py": TF + DROPOUT}).text["a.py"]
     second = fix({"a.py": first + LOOKUP}).text["a.py"]
     defined = [node.name for node in ast.parse(second).body if hasattr(node, "name")]
-    assert defined == ["in_place_of_its_base", "StatefulDropout", "FloatStringLookup"]
+    assert defined == ["named_as_its_base", "StatefulDropout", "FloatStringLookup"]
     assert "\n\n\n\n" not in second
 
 
@@ -83,7 +83,7 @@ def test_an_edit_elsewhere_needs_a_finding_and_its_own_conditions(fix, rest):
     [
         (["2.15"], "optimizers.legacy.RMSprop()"),
         (["2.22", "--keep-keras-2"], "optimizers.legacy.RMSprop()"),
-        (["2.22"], "optimizers.RMSprop(epsilon=1e-14)"),
+        (["2.22", "--unsafe"], "optimizers.RMSprop(epsilon=1e-14)"),
     ],
 )
 def test_an_edit_for_keras_2_gives_way_to_the_next_on_keras_3(fix, words, new):

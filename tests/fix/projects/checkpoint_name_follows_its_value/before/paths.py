@@ -1,3 +1,3 @@
-BEST = "out/best.h5"
-OTHER = "pretrained/best.h5"
-URL = "https://example.org/out/best.h5"
+BEST = "out/best.weights.h5"
+OTHER = "pretrained/best.weights.h5"
+URL = "https://example.org/out/best.weights.h5"

@@ -1,1 +1,1 @@
-weights: out/best.h5
+weights: out/best.weights.h5

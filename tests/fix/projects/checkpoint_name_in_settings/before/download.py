@@ -1,1 +1,1 @@
-URL = "https://example.org/models/best.h5"
+URL = "https://example.org/models/best.weights.h5"

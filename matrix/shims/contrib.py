@@ -1,0 +1,159 @@
+"""The parts of tf.contrib.layers that small programs use. Variables keep their names, so old checkpoints still load."""
+
+import tensorflow as tf
+from v1_layers import v1_dropout, v1_flatten, v1_moving_updates, v1_normalized, v1_product, v1_refuse, v1_weight
+
+
+def contrib_variance_scaling_initializer(factor=2.0, mode="FAN_IN", uniform=False, seed=None, dtype=tf.float32):
+    """contrib made up for truncating a normal distribution with 1.3, where TensorFlow divides by its variance."""
+    scale = factor if uniform else factor * 1.3 * 0.87962566103423978**2
+    distribution = "uniform" if uniform else "truncated_normal"
+    return tf.compat.v1.variance_scaling_initializer(scale, mode.lower(), distribution, seed, dtype)
+
+
+def contrib_xavier_initializer(uniform=True, seed=None, dtype=tf.float32):
+    """contrib's xavier_initializer."""
+    return contrib_variance_scaling_initializer(1.0, "FAN_AVG", uniform, seed, dtype)
+
+
+def contrib_regularizer(penalty, scale, scope, default_name):
+    """A regularizer whose scale may be a tensor. With a scale of 0 it gives no loss at all."""
+
+    def regularize(weights):
+        if not tf.is_tensor(scale) and scale == 0:
+            return None
+        with tf.compat.v1.name_scope(scope, default_name, [weights]) as name:
+            return tf.multiply(tf.convert_to_tensor(scale, weights.dtype.base_dtype), penalty(weights), name=name)
+
+    return regularize
+
+
+def contrib_l1_regularizer(scale, scope=None):
+    """contrib's l1_regularizer."""
+    return contrib_regularizer(lambda weights: tf.reduce_sum(tf.abs(weights)), scale, scope, "l1_regularizer")
+
+
+def contrib_l2_regularizer(scale, scope=None):
+    """contrib's l2_regularizer, which halves the sum of squares."""
+    return contrib_regularizer(tf.nn.l2_loss, scale, scope, "l2_regularizer")
+
+
+def contrib_weight(name, shape, dtype, initializer, regularizer=None, trainable=True):
+    """A variable of the current scope, which is also in the collection MODEL_VARIABLES."""
+    variable = v1_weight(name, shape, dtype, initializer, regularizer, trainable=trainable)
+    known = tf.compat.v1.get_collection_ref(tf.compat.v1.GraphKeys.MODEL_VARIABLES)
+    if not any(each is variable for each in known):
+        known.append(variable)
+    return variable
+
+
+def contrib_flatten(inputs, outputs_collections=None, scope=None):
+    """contrib's flatten."""
+    v1_refuse(outputs_collections=outputs_collections)
+    with tf.compat.v1.name_scope(scope, "Flatten", [inputs]):
+        return v1_flatten(inputs)
+
+
+def contrib_dropout(
+    inputs, keep_prob=0.5, noise_shape=None, is_training=True, outputs_collections=None, scope=None, seed=None
+):
+    """contrib's dropout."""
+    v1_refuse(outputs_collections=outputs_collections)
+    with tf.compat.v1.variable_scope(scope, "Dropout", [inputs]):
+        return v1_dropout(tf.convert_to_tensor(inputs), 1 - keep_prob, noise_shape, seed, is_training, "dropout_1")
+
+
+def contrib_fully_connected(
+    inputs,
+    num_outputs,
+    activation_fn=tf.nn.relu,
+    normalizer_fn=None,
+    normalizer_params=None,
+    weights_initializer="xavier",
+    weights_regularizer=None,
+    biases_initializer="zeros",
+    biases_regularizer=None,
+    reuse=None,
+    variables_collections=None,
+    outputs_collections=None,
+    trainable=True,
+    scope=None,
+):
+    """contrib's fully_connected. It has no bias if it has a normalizer, or biases_initializer is None."""
+    v1_refuse(variables_collections=variables_collections, outputs_collections=outputs_collections)
+    if weights_initializer == "xavier":
+        weights_initializer = tf.compat.v1.glorot_uniform_initializer()
+    with tf.compat.v1.variable_scope(scope, "fully_connected", [inputs], reuse=reuse):
+        x = tf.convert_to_tensor(inputs)
+        shape = [x.shape[-1], num_outputs]
+        x = v1_product(
+            x, contrib_weight("weights", shape, x.dtype, weights_initializer, weights_regularizer, trainable)
+        )
+        if normalizer_fn is not None:
+            x = normalizer_fn(x, **(normalizer_params or {}))
+        elif biases_initializer is not None:
+            biases = contrib_weight("biases", shape[1:], x.dtype, biases_initializer, biases_regularizer, trainable)
+            x = tf.nn.bias_add(x, biases)
+        return x if activation_fn is None else activation_fn(x)
+
+
+def contrib_batch_norm(
+    inputs,
+    decay=0.999,
+    center=True,
+    scale=False,
+    epsilon=0.001,
+    activation_fn=None,
+    param_initializers=None,
+    param_regularizers=None,
+    updates_collections=tf.compat.v1.GraphKeys.UPDATE_OPS,
+    is_training=True,
+    reuse=None,
+    variables_collections=None,
+    outputs_collections=None,
+    trainable=True,
+    batch_weights=None,
+    fused=None,
+    data_format="NHWC",
+    zero_debias_moving_mean=False,
+    scope=None,
+    renorm=False,
+    renorm_clipping=None,
+    renorm_decay=0.99,
+    adjustment=None,
+):
+    """contrib's batch_norm. With updates_collections=None, computing its result also moves its averages."""
+    v1_refuse(variables_collections=variables_collections, outputs_collections=outputs_collections, renorm=renorm)
+    v1_refuse(batch_weights=batch_weights is not None, zero_debias=zero_debias_moving_mean, adjustment=adjustment)
+    with tf.compat.v1.variable_scope(scope, "BatchNorm", [inputs], reuse=reuse):
+        x = given = tf.convert_to_tensor(inputs)
+        rank, is_first = x.shape.rank, data_format == "NCHW"
+        is_fused = (fused is None or fused) and rank in (2, 4)
+        # contrib had three implementations, which differ in the order of their variables, and in what they freeze.
+        was_a_layer = updates_collections == tf.compat.v1.GraphKeys.UPDATE_OPS and not (is_fused and rank == 2)
+        if is_fused and rank == 2:
+            x, is_first = x[:, None, None], False
+        axis = 1 if is_first else x.shape.rank - 1
+        dtype = tf.float32 if x.dtype.size == 2 and (is_fused or was_a_layer) else x.dtype
+
+        def weight(name, initializer, is_learnt):
+            initializer = (param_initializers or {}).get(name, initializer)
+            regularizer = (param_regularizers or {}).get(name) if is_learnt and (is_fused or was_a_layer) else None
+            return contrib_weight(name, [x.shape[axis]], dtype, initializer, regularizer, is_learnt and trainable)
+
+        wanted = [("beta", "zeros")] * bool(center) + [("gamma", "ones")] * bool(scale)
+        learnt = {name: weight(name, start, True) for name, start in (wanted[::-1] if was_a_layer else wanted)}
+        moving = [weight("moving_mean", "zeros", False), weight("moving_variance", "ones", False)]
+        gamma, beta = learnt.get("gamma"), learnt.get("beta")
+        x, *statistics = v1_normalized(x, axis, gamma, beta, moving, epsilon, is_training, is_fused)
+        updates = v1_moving_updates(moving, statistics, decay, is_training if trainable or not was_a_layer else False)
+        if updates_collections is None:
+            with tf.control_dependencies(updates):
+                x = tf.identity(x)
+        elif not tf.executing_eagerly():
+            for update in updates:
+                tf.compat.v1.add_to_collections(updates_collections, update)
+        if x.shape.rank != rank:
+            x = tf.reshape(x, tf.shape(given))
+            x.set_shape(given.shape)
+        return x if activation_fn is None else activation_fn(x)
