@@ -14,6 +14,16 @@ class Place(msgspec.Struct, frozen=True, order=True):
     file: str
     line: int
 
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Reached(msgspec.Struct, frozen=True):
+    """Of so many lines in all, those that the new side's runs never came to."""
+
+    total: int
+    missed: list[Place]
+
 
 class Failure(msgspec.Struct, frozen=True):
     """Where the program or a test fails on the new side, and how far it had come. `id` is that of its change.
@@ -47,6 +57,10 @@ class Evidence(msgspec.Struct, frozen=True, kw_only=True):
     variables: int = 0
     outputs: int = 0
     largest: Distance | None = None
+    edits: Reached | None = None  # a port's changed and added statements
+    findings: Reached | None = (
+        None  # the lines, in the files that ran, at which a scan expects a break or other results
+    )
 
 
 class Unpaired(msgspec.Struct, frozen=True):

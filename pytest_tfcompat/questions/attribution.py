@@ -55,14 +55,14 @@ class Attribution:
         if change.kind != "value-changed" or change.impact == "cosmetic" or not finding.file:
             return change
         for file, line in dict.fromkeys([(finding.file, finding.line), *finding.nearby]):
-            statement = feeding(self._statements(file), line)[:1]
+            statement = feeding(self.statements(file), line)[:1]
             for lines in [range(line, line + 1), *(each.lines for each in statement if finding.topic != "layer")]:
                 if fitting := self._fitting(change, file, lines):
                     return replace(change, known=fitting[0] if len(fitting) == 1 else None)
         if finding.comes_from is None:
             return change
         file, line = finding.comes_from
-        sources = feeding(self._statements(file), line, data_only=finding.topic in ("layer", "batch"))
+        sources = feeding(self.statements(file), line, data_only=finding.topic in ("layer", "batch"))
         fitting = [match for each in sources for match in self._fitting(change, file, each.lines)]
         if len({match.subject.id for match in fitting}) == 1:
             return replace(change, known=fitting[0], file=file, line=fitting[0].line)
@@ -77,13 +77,18 @@ class Attribution:
         """A record says what the same code does on two releases, so it cannot explain a rewritten statement."""
         if self.origins and self.origins.rewrote(file, lines.start):
             return []
-        if file not in self._matches:
-            self._matches[file] = self.scan(self.start, self.end, [file])
-        here = [match for match in self._matches[file] if match.line in lines and _can_explain(match, change)]
+        here = [match for match in self.matches([file]) if match.line in lines and _can_explain(match, change)]
         here = [match for match in here if not match.subject.category.bulk] or here
         return list({match.subject.id: match for match in here}.values())
 
-    def _statements(self, file: str) -> list[Statement]:
+    def matches(self, files: list[str]) -> list[Change]:
+        """What a scan finds in these files. Each is scanned once."""
+        if fresh := [file for file in files if file not in self._matches]:
+            found = self.scan(self.start, self.end, fresh)
+            self._matches |= {file: [each for each in found if each.file == file or not fresh[1:]] for file in fresh}
+        return [match for file in files for match in self._matches[file]]
+
+    def statements(self, file: str) -> list[Statement]:
         with suppress(TfcompatError):
             return statements_of(file, files.read_source(self.project / file))
         return []

@@ -17,6 +17,7 @@ from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.setup import Device
 from pytest_tfcompat.model.source_map import SourceMap
 from pytest_tfcompat.questions.attribution import Attribution, Scan
+from pytest_tfcompat.questions.coverage import coverage_of
 from pytest_tfcompat.questions.verdict import verdict_on
 from pytest_tfcompat.run.sandbox import open_workspace
 from pytest_tfcompat.sources.program.command import Command
@@ -68,7 +69,9 @@ class Question:
         # The two sides may have the same release, and observations are kept by id.
         end_id = replace(end.id, side="other") if start.id == end.id and outcome.findings else end.id
         infos = {start.id: start.info, end_id: replace(end.info, id=str(end_id))}
-        changes = Attribution(start.id, end_id, workspace.project, self.scan, new.origins).changes(outcome.findings)
+        attribution = Attribution(start.id, end_id, workspace.project, self.scan, new.origins)
+        changes = attribution.changes(outcome.findings)
+        covered = coverage_of(outcome, new.origins, attribution.matches, attribution.statements)
         notes = [*outcome.notes, *start.notes, *end.notes, *_notes(outcome, old, needs), *workspace.notes]
         return Report(
             environments=list(infos.values()),
@@ -79,7 +82,7 @@ class Question:
             notes=list(dict.fromkeys(notes)),
             expand=frozenset({"warning-added"}),
             scope=textwrap.shorten(str(command), 50, placeholder=" ..."),
-            verdict=verdict_on(outcome, changes, before.code.name if before else ""),
+            verdict=verdict_on(outcome, changes, covered, before.code.name if before else ""),
         )
 
 
@@ -95,7 +98,7 @@ def _refuse_the_working_tree(outcome: Compared, project: Path) -> None:
 
 
 def _notes(outcome: Compared, old: Program, needs: list[Dependencies]) -> Iterator[str]:
-    if stopped := sorted({place for runs in outcome.rounds for place in runs[1].stopped}):
+    if stopped := sorted({f"{stop.file}:{stop.line}" for runs in outcome.rounds for stop in runs[1].stopped}):
         yield f"Training was ended after {old.command.steps:,} steps, at {', '.join(stopped)}."
     for whose, each in zip(
         ("The old code's dependencies" if old.origins else "Dependencies", "Dependencies"), needs, strict=True
@@ -109,6 +112,8 @@ def _notes(outcome: Compared, old: Program, needs: list[Dependencies]) -> Iterat
         yield f"The new code ran {_times(times)}. The old side is from an earlier try; --fresh runs it again."
     else:
         yield f"The command ran {_times(times)} on each side."
+    if outcome.nudged:
+        yield "The old side ran once more, with its weights nudged, to show what rounding alone does."
 
 
 def _times(number: int) -> str:

@@ -4,23 +4,23 @@ import math
 
 from pytest_tfcompat.model.change import Change
 from pytest_tfcompat.model.verdict import Distance, Evidence, Failure, Picture, Place, Unpaired, Verdict, Word
-from pytest_tfcompat.sources.program import flips, readings, texts
+from pytest_tfcompat.questions.coverage import Coverage
+from pytest_tfcompat.sources.program import flips, texts
 from pytest_tfcompat.sources.program.comparing import Compared
-from pytest_tfcompat.sources.program.divergence import label_of
-from pytest_tfcompat.sources.program.events import Reading
-from pytest_tfcompat.sources.program.pairing import INNER, Pair
+from pytest_tfcompat.sources.program.divergence import Measured, label_of
+from pytest_tfcompat.sources.program.pairing import INNER
 from pytest_tfcompat.sources.program.silent import Judged
-from pytest_tfcompat.sources.program.training import TOO_FAR_TO_COMPARE
 from pytest_tfcompat.wording.text import counted, first_few
 
 MAX_BARS = 40
 _BREAKING = ("broken", "removed")
 
 
-def verdict_on(outcome: Compared, changes: list[Change], old_code: str) -> Verdict:
+def verdict_on(outcome: Compared, changes: list[Change], coverage: Coverage, old_code: str) -> Verdict:
     judged = list(outcome.judged.values())
-    evidence = _evidence(outcome)
+    evidence = _evidence(outcome, coverage)
     doubts = _doubts(outcome, changes, evidence, is_port=bool(old_code))
+    doubts += coverage.doubts if _word(changes, []) not in ("breaks", "differs") else []
     unpaired = [
         Unpaired(side, seen.label, seen.file, seen.line)
         for each in judged
@@ -57,18 +57,18 @@ def _failure(outcome: Compared, change: Change) -> Failure:
     return Failure(change.subject.id, frames, ended.progress, 0 if is_test else run.training_steps)
 
 
-def _evidence(outcome: Compared) -> Evidence:
+def _evidence(outcome: Compared, coverage: Coverage) -> Evidence:
     steps = trained = outputs = 0
-    distances = []
+    distances: list[Distance] = []
     for each in outcome.judged.values():
-        pairs = [pair for pair in each.walk.compared if pair[1].outputs or texts.has_numbers(pair[1].text)]
-        steps += len(
-            {new.step for _, new in pairs if new.what == "update" or (new.what == "loss" and not new.of_epoch)}
-            - {each.steps}
-        )
+        measured = [pair for pair in each.walk.compared if pair.new.outputs or texts.has_numbers(pair.new.text)]
+        left_out = {id(new) for new in each.walk.left_out}
+        seen = [pair.new for pair in (*measured, *each.walk.rounded) if id(pair.new) not in left_out]
+        of_steps = (new for new in seen if new.what == "update" or (new.what == "loss" and not new.of_epoch))
+        steps += len({new.step for new in of_steps} - {each.steps})
         trained += each.steps
-        outputs += len({(new.what, new.key) for _, new in pairs if not new.variable})
-        distances += [_distance(*pair) for pair in pairs]
+        outputs += len({(new.what, new.key) for new in seen if not new.variable})
+        distances += map(_distance, measured)
     return Evidence(
         tests=outcome.coverage["tests"] - len(outcome.failing_on_both),
         steps=steps,
@@ -76,18 +76,45 @@ def _evidence(outcome: Compared) -> Evidence:
         variables=outcome.coverage["variables"],
         outputs=outputs,
         largest=max(distances, key=lambda each: math.inf if each.size is None else each.size, default=None),
+        edits=coverage.edits,
+        findings=coverage.findings,
     )
 
 
-def _distance(old: Reading, new: Reading, parts: bool = False) -> Distance:
-    size = readings.plain_distance(old, new)
-    return Distance(label_of(new), new.file, new.line, float(f"{size:.3g}") if math.isfinite(size) else None, parts)
+def _distance(pair: Measured, parts: bool = False) -> Distance:
+    size = float(f"{pair.size:.3g}") if math.isfinite(pair.size) else None
+    return Distance(label_of(pair.new), pair.new.file, pair.new.line, size, parts)
 
 
 def _doubts(outcome: Compared, changes: list[Change], evidence: Evidence, is_port: bool) -> list[str]:
     """Each reason why finding no difference would not show that there is none."""
     judged = outcome.judged.values()
     doubts = [f"Numbers were not compared, because {each.walk.obscured}." for each in judged if each.walk.obscured][:1]
+    doubts += dict.fromkeys(doubt.text for each in judged for doubt in each.doubts)
+    doubts += [
+        f"The {label_of(seen)} at {seen.place} differs behind an equal result. The port computes it another way, so "
+        "it may be other numbers for the same thing: fetch or print the scores on both sides."
+        for seen in (each.walk.other_way for each in judged)
+        if seen
+    ][:1]
+    stops = (stop for run in outcome.rounds[0] for stop in run.stopped if stop.ends_program)
+    if stop := next(stops, None):
+        doubts.append(
+            f"--steps could not leave the loop around {stop.file}:{stop.line}, so it ended the program, and the rest "
+            "did not run. Compare it without --steps."
+        )
+    if lost := next(
+        (new for each in judged for new in each.walk.left_out if new.what == "loss" and not new.step), None
+    ):
+        doubts.append(
+            f"Rounding alone changes the first loss, at {lost.place}, so much that nothing can be told from it."
+        )
+    old, new = (
+        {name for name, scope in run.scopes.items() if any(each.outputs for each in scope.readings)}
+        for run in outcome.rounds[0]
+    )
+    if is_port and old and new and (lone := sorted((old ^ new) & outcome.judged.keys())):
+        doubts.append(f"Only one side computes in {first_few(lone, 2)}, so those numbers were compared with nothing.")
     if outcome.gaps:
         doubts.append(f"Not compared: {first_few(list(dict.fromkeys(gap.id for gap in outcome.gaps)), 3)}.")
     if any(change.kind == "fixed" and change.subject.topic == "program" for change in changes):
@@ -95,13 +122,7 @@ def _doubts(outcome: Compared, changes: list[Change], evidence: Evidence, is_por
         doubts.append(f"The command fails on the old side, so there is no result to hold the new one against.{advice}")
     if troubles := sorted({trouble for runs in outcome.rounds for run in runs for trouble in run.troubles}):
         doubts.append(f"The watcher could not read everything, so a change may be missed: {'; '.join(troubles[:3])}")
-    firsts = (seen for each in judged for seen in each.unsteady if isinstance(seen, Reading) and not seen.index)
-    if shaky := next((seen for seen in firsts if seen.outputs and seen.what != "weights" and not seen.step), None):
-        doubts.append(
-            f"Two runs on one side disagree on the {label_of(shaky)} at {shaky.place}, so it was not compared. "
-            "If an order comes from a set, as a vocabulary's often does, sort it."
-        )
-    ends = [new for each in judged for _, new in each.walk.compared if new.what not in INNER]
+    ends = [new for each in judged for _, new, _ in (*each.walk.compared, *each.walk.rounded) if new.what not in INNER]
     if is_port and not evidence.tests and any(each.steps for each in judged) and not any(new.variable for new in ends):
         doubts.append("No variable's training could be paired with one of the old code.")
     if not (
@@ -114,20 +135,22 @@ def _doubts(outcome: Compared, changes: list[Change], evidence: Evidence, is_por
 def _limits(outcome: Compared) -> list[str]:
     """What was left out of a comparison that still stands."""
     judged, limits = outcome.judged.values(), []
-    agreeing = [each for each in judged if not each.has_other_results]
-    far = [
-        (step, size) for each in agreeing for step, size in each.walk.drift.by_step.items() if size > TOO_FAR_TO_COMPARE
-    ]
-    if far:
+    agreeing = [each for each in judged if not (each.has_other_results or (each.rounding and each.rounding.jump))]
+    if rounded := [pair for each in agreeing for pair in each.walk.rounded if math.isfinite(pair.size)]:
+        most = max(rounded, key=lambda pair: pair.size)
         limits.append(
-            f"After {counted(far[0][0], 'step')} the weights are {far[0][1]:.0%} apart. Rounding alone can do that, so "
-            "later numbers were not compared. --steps N ends training sooner."
+            f"Apart from that, {counted(len(rounded), 'reading')} moved by up to {most.size:.2g} (the "
+            f"{label_of(most.new)} at {most.new.place}). Nudged by rounding, the old side moves as much."
+        )
+    if left_out := [new for each in agreeing for new in each.walk.left_out]:
+        limits.append(
+            f"After {counted(left_out[0].step, 'step')} rounding moves the {label_of(left_out[0])} at "
+            f"{left_out[0].place} so far that it proves nothing, nor do {len(left_out) - 1:,} later readings."
+            + " --steps N ends training sooner."
+            * (left_out[0].step > 1)
         )
     if unsteady := sorted({f"the {seen.label} at {seen.place}" for each in judged for seen in each.unsteady}):
         limits.append(f"Left out, because two runs on one side disagree: parts of {first_few(unsteady, 2)}.")
-    written = (new for each in judged for _, new in each.paired.pairs if new.what == "file")
-    if unread := list(dict.fromkeys(new.label for new in written if not (new.text or new.outputs))):
-        limits.append(f"Neither text nor arrays, so not compared: {first_few(unread, 3)}.")
     return limits
 
 
@@ -143,13 +166,17 @@ def _picture(judged: Judged) -> Picture | None:
         for side in (0, 1)
     )
     step = parts_at.step if parts_at and parts_at.what not in ("printed", "file") else 0
-    rows: dict[tuple[str, str], Pair] = {}
-    for pair in pairs:
-        seen = pair[1]
-        is_shown = seen.what in ("layer", "update") or seen is parts_at or (seen.what == "loss" and not seen.logged)
-        if seen.step == step and seen.outputs and is_shown:
-            rows.setdefault((seen.what, seen.key), pair)
-    bars = [_distance(*pair, parts=pair[1] is parts_at) for pair in rows.values()]
+    rows: dict[tuple[str, str], Measured] = {}
+    for measured in judged.walk.compared:
+        seen = measured.new
+        is_shown = seen.what in ("layer", "update") or (seen.what == "loss" and not seen.logged)
+        if (
+            seen.step == step
+            and seen.outputs
+            and (seen is parts_at or (is_shown and (seen.what, seen.key) not in rows))
+        ):
+            rows[seen.what, seen.key] = measured
+    bars = [_distance(each, parts=each.new is parts_at) for each in rows.values()]
     start = max(0, next((number for number, bar in enumerate(bars) if bar.parts), 0) - MAX_BARS // 2)
     parting = parts_at.step + 1 if parts_at else None
     return Picture(old, new, parting, step + 1, bars[start : start + MAX_BARS]) if bars or curve else None

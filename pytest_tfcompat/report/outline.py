@@ -91,7 +91,8 @@ def _with_verdict(plan: Outline, given: Verdict) -> Outline:
     """A comparison opens with its verdict and the evidence, and only then counts its changes."""
     (part,) = plan.parts
     ran = f"{plan.title}, against the code of {given.old_code}" if given.old_code else plan.title
-    lines = [ran, verdict.evidence(given.evidence), *part.counts, part.in_one_line, *verdict.reservations(given)]
+    lines = [ran, verdict.evidence(given.evidence), verdict.reach(given.evidence), *part.counts, part.in_one_line]
+    lines += verdict.reservations(given)
     unpaired = [Exhibit("Not paired", verdict.unpaired(given))] if given.unpaired else []
     return plan._replace(
         title=verdict.headline(given),

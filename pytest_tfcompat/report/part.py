@@ -45,7 +45,8 @@ class Part:
         self._counted = [one for one in self._listed if one.kind not in QUIET - report.expand and not one.accepted]
         self.kinds: dict[str, Counter[Kind]] = defaultdict(Counter)  # by category's label; "" is the main count
         for change in self._counted:
-            self.kinds[change.category.label][change.kind] += 1
+            is_unseen = bool(report.verdict and change.confidence)  # A verdict rests on the run alone.
+            self.kinds["In the source only" if is_unseen else change.category.label][change.kind] += 1
         self.moves, self.stops = moves_of(report, start, end), stops_of(report, changes, start, end)
         self.reach = reach(start, self.stops)
 
@@ -53,7 +54,8 @@ class Part:
     def counts(self) -> list[str]:
         lines = [f"{name}: {by_kind(numbers)}." for name, numbers in self.kinds.items() if name]
         if "" in self.kinds:
-            lines.insert(0, f"{'Cases: ' if lines else ''}{by_kind(self.kinds[''])}{self._repeats()}.")
+            name = "In the run: " if self._report.verdict else "Cases: "
+            lines.insert(0, f"{name * bool(lines)}{by_kind(self.kinds[''])}{self._repeats()}.")
         if accepted := sum(bool(change.accepted) for change in self._listed):
             lines.append(f"{counted(accepted, 'change')} accepted in the config.")
         if omitted := self._report.omitted:

@@ -34,6 +34,17 @@ def evidence(seen: Evidence) -> str:
     return f"Compared {listed}. The largest relative difference is {size}: {largest.what}, at {place}."
 
 
+def reach(seen: Evidence) -> str:
+    """How many of the edits and of the scan's findings the run came to, with the rest by name."""
+    told = []
+    for reached, what in ((seen.edits, "edited statement"), (seen.findings, "line")):
+        if reached:
+            of = counted(reached.total, what) + " at which the scan expects a change" * (what == "line")
+            missed = f", but not {first_few(list(map(str, reached.missed)), 4)}" if reached.missed else ""
+            told.append(f"The run reached {reached.total - len(reached.missed):,} of {of}{missed}.")
+    return " ".join(told)
+
+
 def reservations(verdict: Verdict) -> list[str]:
     lines = [*verdict.doubts, *verdict.limits]
     if failing := verdict.failing_on_both:

@@ -19,7 +19,7 @@ from pytest_tfcompat.sources.program.findings import Rank
 from pytest_tfcompat.sources.program.origins import Origins
 from pytest_tfcompat.sources.program.pairing import pair_readings
 from pytest_tfcompat.sources.program.run import Run, Scope
-from pytest_tfcompat.sources.program.silent import judge, late_parting
+from pytest_tfcompat.sources.program.silent import judge
 from pytest_tfcompat.worker.watch.tensors import summarise
 
 X, Y, Z = np.random.RandomState(0).normal(size=(3, 20, 30)).astype("float32")
@@ -125,7 +125,7 @@ def test_rounding_that_has_added_up_is_not_blamed_on_a_later_layer():
         [reading("weights", 1, k * X, step=900, variable="w"), reading("layer", 2, k * Y, X)] for k in (1, 1.05)
     )
     result = walk(before, after)
-    assert (result.findings, round(result.drift.size, 2)) == ([], 0.05)
+    assert (result.findings, round(result.drift.size, 2), result.may_be_rounding) == ([], 0.05, True)
 
 
 @pytest.mark.parametrize(
@@ -188,28 +188,20 @@ def test_a_small_integer_input_is_not_half_precision():
     assert leading(before, after) == [(1, "Other maths")]
 
 
-@pytest.mark.parametrize(
-    ("label", "trainable", "expected"), [("moving_bias", True, []), ("running_mean", False, [(2, "Other maths")])]
-)
-def test_only_a_trainable_vector_is_excused_as_amplified_rounding(label, trainable, expected):
-    kernel = reading("update", 1, X / 100, Y, variable="kernel", trainable=True)
-    before, after = (
-        [kernel, reading("update", 2, step[0] / 100, Y[0], variable="v", label=label, trainable=trainable)]
-        for step in (X, Z)
-    )
-    assert leading(before, after) == expected
-
-
 def test_an_unsteady_field_hides_no_other():
     before, unsteady = steady_facts([facts("variable", variable(name=name)) for name in ("w_1", "w_2")])
     (finding,) = changed_facts(before, facts("variable", variable(dtype="float64")), unsteady, on_gpu=False)
     assert (finding.before.value, finding.after.value) == ({"dtype": "float32"}, {"dtype": "float64"})
 
 
-def judged(*rounds):
+def run_of(readings):
+    return Run(exit=PASSED, scopes={"": Scope(readings=readings)})
+
+
+def judged(*rounds, nudged=None):
     """Each round is the two sides' readings."""
-    runs = [tuple(Run(exit=PASSED, scopes={"": Scope(readings=side)}) for side in pair) for pair in rounds]
-    return judge(runs, [""], None, on_gpu=False)[""]
+    runs = [tuple(map(run_of, pair)) for pair in rounds]
+    return judge(runs, [""], None, on_gpu=False, nudged=nudged and run_of(nudged))[""]
 
 
 @pytest.mark.parametrize(("again", "ranks"), [(X, []), (Z, [Rank.MATHS])])
@@ -233,19 +225,71 @@ def test_a_tiny_update_beside_large_ones_is_rounding():
     assert judged((before, after)).findings == []
 
 
+@pytest.mark.parametrize(("by_rounding", "lines"), [(X[1], []), (Y[0] * (1 + 1e-5), [2])])
+def test_an_update_that_is_all_noise_is_excused_only_if_the_nudge_shows_it(by_rounding, lines):
+    before, after, nudged = (
+        [update(1, X * 1e-3), update(2, each * 1e-3, each * 1e-3)] for each in (Y[0], Z[0], by_rounding)
+    )
+    assert judged((before, after)).walk.may_be_rounding
+    result = judged((before, after), nudged=nudged)
+    assert ([each.line for each in result.findings], len(result.walk.rounded)) == (lines, 1 - len(lines))
+    assert max(each.size for each in result.walk.compared) < 1e-6 or lines
+
+
+@pytest.mark.parametrize(("growth", "lines"), [(10, []), (1, [4])])
+def test_a_difference_that_grows_through_a_deep_net_is_rounding_if_the_nudge_grows_too(growth, lines):
+    def run(first, factor):
+        return [reading("layer", n + 1, Y + Z * first * factor**n, X + n, leaf=False) for n in range(4)]
+
+    result = judged((run(0, 0), run(5e-7, 10)), nudged=run(4e-6, growth))
+    assert [each.line for each in result.findings] == lines
+
+
+def test_an_abrupt_difference_needs_no_nudge():
+    before, after = ([reading("layer", 1, Y, X), reading("layer", 2, k * Z, Y)] for k in (1, 1.1))
+    assert not judged((before, after)).walk.may_be_rounding
+
+
+def test_a_print_does_not_fold_the_loss_under_itself():
+    def run(k):
+        return [
+            Reading(what="printed", key="p", label="print", line=1, text=f"run {k}", **PLACE),
+            reading("loss", 2, k),
+        ]
+
+    assert leading(run(1.0), run(2.0)) == [(1, "Nothing that"), (2, "Other maths")]
+
+
+@pytest.mark.parametrize(("factor", "lines"), [(1.1, [2]), (1, [])])
+def test_what_each_round_shows_from_the_same_input_counts_though_no_side_repeats(factor, lines):
+    def run(x, k):
+        return [reading("layer", 1, x, 2 * x), reading("layer", 2, k * x * x, x), reading("loss", 3, float(x[0, 0]))]
+
+    assert [each.line for each in judged(*((run(x, 1), run(x, factor)) for x in (X, Y))).findings] == lines
+
+
+def test_inputs_that_never_repeat_are_no_difference():
+    rounds = [
+        [[reading("layer", 1, k * Y, k * X), reading("loss", 3, k)] for k in pair] for pair in [(1.0, 2.0), (3.0, 4.0)]
+    ]
+    assert judged(*rounds).findings == []
+
+
 @pytest.mark.parametrize(
-    ("settings", "old", "new", "expected"),
+    ("rewritten", "afterwards", "lines", "other_way"),
     [
-        ({"epsilon": 1e-7}, Y[0] * 8e-7, Z[0] * 2e-7, []),
-        ({"epsilon": 1e-7}, Y[0] * 8e-7, Z[0] * 1e-3, [2]),
-        ({"epsilon": 1e-7}, Y * 8e-7, Z * 2e-7, [2]),
-        ({}, Y[0] * 8e-7, Z[0] * 2e-7, [2]),
+        (set(), [], [1], False),
+        (set(), [("result", 0.25)], [1], False),  # an accuracy
+        (set(), [("result", Z)], [], False),
+        ({("train.py", 1)}, [], [], True),
     ],
 )
-def test_under_adam_a_bias_that_barely_moves_on_both_sides_is_rounding(settings, old, new, expected):
-    before, after = ([update(1, X * 1e-3, scale=1e-3), update(2, each, 0 * each, scale=1e-3)] for each in (old, new))
-    found = leading(before, after, facts=facts("optimizer", settings).values())
-    assert [line for line, _ in found] == expected
+def test_scores_behind_an_equal_label_count_in_a_port(rewritten, afterwards, lines, other_way):
+    before, after = (
+        [reading("line", 1, k * Y), *(reading(what, 2, each) for what, each in afterwards)] for k in (1, 1.1)
+    )
+    result = walk(before, after, Origins(rewritten=rewritten))
+    assert ([each.line for each in result.findings], bool(result.other_way)) == (lines, other_way)
 
 
 @pytest.mark.parametrize(
@@ -304,8 +348,8 @@ def test_a_late_jump_counts_unless_rounding_makes_one_too(by_rounding, is_a_chan
     def run(late):
         return [reading("weights", 1, k * X, step=step, variable="w") for step, k in ((10, 1), (14, 1 + late))]
 
-    finding = late_parting(judged((run(0), run(0.05))), judged((run(0), run(by_rounding))))
-    assert (finding and finding.title) == ("Training parts between steps 10 and 14" if is_a_change else None)
+    found = judged((run(0), run(0.05)), nudged=run(by_rounding)).findings
+    assert [each.title for each in found] == ["Training parts between steps 10 and 14"] * is_a_change
 
 
 def failure(kind, message, line):
@@ -353,3 +397,11 @@ def lines_run_to_judge(count):
 
 def test_ten_times_the_tests_take_ten_times_the_work():
     assert lines_run_to_judge(400) < 10.5 * lines_run_to_judge(40)
+
+
+def test_a_race_on_the_old_side_is_not_put_down_to_rounding():
+    def run(rate):
+        return [reading("loss", 1, 1.0), reading("line", 2, rate, step=1), update(3, rate * X, step=1)]
+
+    result = judged((run(0.02), run(0.04)), nudged=run(0.04))
+    assert (result.findings, "control dependency" in result.doubts[0].text) == ([], True)

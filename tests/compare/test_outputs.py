@@ -46,6 +46,42 @@ def test_times_and_versions_cost_no_second_run(folder):
     assert (result.returncode, result.report["verdict"], "ran once" in result.notes) == (0, "same", True)
 
 
+def test_what_is_derived_from_the_clock_varies_however_it_is_rounded(folder):
+    script = "start = time.time(); time.sleep(0.2 + 0.4 * tf.NEW)\nprint('rate', round(1 / (time.time() - start)), 0.5)"
+    assert folder.script(f"import time, tensorflow as tf\n{script}").report["verdict"] == "same"
+
+
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [
+        ("open('a.csv', 'w').write('1\\n' * 9000 + str(value))", "differs"),
+        ("[open(f'{n}.txt', 'w').write(str(value * (n == 70))) for n in range(80)]", "differs"),
+        ("for n in range(3000): print(value * (n == 2900))", "differs"),
+        ("pickle.dump(argparse.Namespace(loss=value), open('a.pkl', 'wb'))", "differs"),
+        ("open('a.bin', 'wb').write(struct.pack('d', value))", "unknown"),
+        ("threading.Thread(target=lambda: print(value)).start()", "differs"),
+        ("multiprocessing.pool.ThreadPool(2).map(lambda n: open(f'{n}.txt', 'w').write(str(value)), [1])", "differs"),
+    ],
+)
+def test_outputs_are_compared_whole_and_in_threads(folder, statement, verdict):
+    imports = "import argparse, multiprocessing.pool, pickle, struct, threading, tensorflow as tf"
+    assert folder.script(f"{imports}\nvalue = 0.5 + tf.NEW\nprint(1)\n{statement}").report["verdict"] == verdict
+
+
+def test_a_missing_module_costs_no_second_run(folder):
+    result = folder.script("import tensorflow as tf\nif tf.NEW: import absent")
+    assert (result.report["verdict"], "ran once" in result.notes) == ("breaks", True)
+
+
+def test_the_edits_that_the_run_missed_are_named(folder):
+    script = "import tensorflow as tf\ndef unused():\n    return {0}\nprint(1.5, {0} is None)"
+    folder.write("old/train.py", script.format("tf.gone"))
+    result = folder.script(script.format("tf.NEW"), "--old-code=old")
+    assert result.report["evidence"]["edits"] == {"total": 2, "missed": [{"file": "train.py", "line": 3}]}
+    text = folder.command("compare", folder.old, folder.new, "--old-code=old", "--", "python", "train.py").stdout
+    assert "The run reached 1 of 2 edited statements, but not train.py:3." in text
+
+
 def test_an_error_at_the_end_keeps_the_numbers_and_impact_narrows_the_list(folder):
     script = "import tensorflow as tf\nprint(0.5 + tf.NEW)\ntf.gone()"
     result = folder.script(script)

@@ -12,12 +12,9 @@ from pytest_tfcompat.sources.program import texts
         ("loss 0.123456789", "loss 0.123457012"),
         ("[ 1.  -2.5]", "[1.0000001 -2.5      ]"),
         ("residual 3.1415e-09", "residual -1.2345e-08"),
-        ("epoch 3 took 1.25", "epoch 3 took 7.5"),
-        ("done in 12.5 s (80 images/sec)", "done in 3.1 s (322.6 images/sec)"),
         ("2024-01-05 10:00:01,123 INFO step 4", "2025-12-25 23:59:59,9 INFO step 4"),
         ("TensorFlow 2.15.1", "TensorFlow 2.22.0rc1"),
         ("saved to /tmp/run_a/ckpt-1", "saved to /var/b/ckpt-1"),
-        ('{"loss": 0.5, "train_time": 3.25}', '{"loss": 0.5, "train_time": 9.0}'),
     ],
 )
 def test_the_same(old, new):
@@ -33,6 +30,8 @@ def test_the_same(old, new):
         ("10000 correct", "10001 correct"),
         ("98/100", "97/100"),
         ("loss 0.5 after 3 s", "loss 0.7 after 3 s"),
+        ("Predicted trip duration: 13.5 min", "Predicted trip duration: 2.7 min"),
+        ("Time series RMSE: 0.729", "Time series RMSE: 0.623"),
         ("12 samples", "13 samples"),
         ("timestep 12", "timestep 13"),
         ("loss 0.5", "loss nan"),
@@ -53,3 +52,33 @@ def test_a_rewritten_statement_is_judged_by_its_numbers():
 def test_a_number_that_two_runs_dispute_hides_no_other():
     steady = texts.common("0.91 0.25", "0.37 0.25", 1e-3)
     assert (texts.distance(steady, "5.5 0.25"), texts.distance(steady, "5.5 0.5")) == (0, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("took 1.25", "took 7.50", True),
+        ("1 s", "8 s", True),
+        ("1251 ms", "7502 ms", True),
+        ("class 1", "class 8", False),
+        ("took 1.25", "took 3.50", False),
+    ],
+)
+def test_a_duration_is_known_by_the_clock_on_both_sides(old, new, is_same):
+    assert (texts.distance(old, new, durations=((1.2512,), (7.5021,))) == 0) == is_same
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("<tf.Variable 'dense/bias:0' shape=(1,) dtype=float32, numpy=array([0.5], dtype=float32)>",
+         "<Variable path=dense/bias, shape=(1,), dtype=float32, value=[0.5]>", True),
+        ("loss 0.5", "loss tf.Tensor(0.5, shape=(), dtype=float32)", True),
+        ("(?, 3)", "(None, 3)", True),
+        ('Tensor("add:0", shape=(2,), dtype=float32)', 'Tensor("AddV2:0", shape=(2,), dtype=float32)', True),
+        ("loss 0.5", "loss tf.Tensor(0.6, shape=(), dtype=float32)", False),
+    ],
+)  # fmt: skip
+def test_what_is_left_without_the_frameworks_descriptions(old, new, is_same):
+    assert texts.has_framework(old) or texts.has_framework(new)
+    assert (texts.distance(*map(texts.without_framework, (old, new))) == 0) == is_same

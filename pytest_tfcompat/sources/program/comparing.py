@@ -14,8 +14,9 @@ from pytest_tfcompat.sources.program import flips
 from pytest_tfcompat.sources.program.events import Ended
 from pytest_tfcompat.sources.program.findings import Finding, Rank
 from pytest_tfcompat.sources.program.program import Mode, Program
+from pytest_tfcompat.sources.program.rounding import NUDGE
 from pytest_tfcompat.sources.program.run import FINISHED, Run
-from pytest_tfcompat.sources.program.silent import Judged, Round, judge, late_parting
+from pytest_tfcompat.sources.program.silent import Judged, Round, judge
 from pytest_tfcompat.sources.program.texts import has_numbers
 from pytest_tfcompat.wording.releases import label
 from pytest_tfcompat.wording.values import describe
@@ -37,6 +38,7 @@ class Compared:
     rounds: list[Round] = field(default_factory=list)
     judged: dict[str, Judged] = field(default_factory=dict)  # by process or test
     failing_on_both: list[str] = field(default_factory=list)
+    nudged: bool = False  # The old side ran once more, to show what rounding does.
 
 
 class Comparison:
@@ -68,7 +70,7 @@ class Comparison:
         for env, run in zip(self._sides, (before, after), strict=True):
             self._check_environment(env, run)
         self._outcome.rounds.append((before, after))
-        return before, after
+        return self._outcome.rounds[-1]
 
     def _tolerate_shared_failures(self, first: Round) -> None:
         """A part that fails alike on both sides is no change. If nothing in the program was told of it, it is a gap."""
@@ -134,7 +136,8 @@ class Comparison:
         name = str(self._command)
         self._outcome.coverage["programs"] = 1
         if not all(run.succeeded for run in first):
-            plain = self._round(Mode(), "running again, unwatched, to confirm the failure")
+            is_certain = all(run.succeeded or _is_missing(run.program.observation) for run in first)
+            plain = first if is_certain else self._round(Mode(), "running again, unwatched, to confirm the failure")
             if all(run.succeeded for run in plain) and mode.watch_program:
                 self._watch_gently()
                 return
@@ -254,21 +257,29 @@ class Comparison:
     def _look_for_silent_changes(self, first: Round, mode: Mode, scopes: Callable[[Round], list[str]]) -> None:
         """`scopes` names the processes or tests of a round that can be judged."""
         on_gpu, names = self._sides[1].id.device == "gpu", scopes(first)
-        judged = judge([first], names, self._origins, on_gpu=on_gpu)
+        judged, nudged = judge([first], names, self._origins, on_gpu=on_gpu), None
+        if any(each.walk.may_be_rounding for each in judged.values()):
+            nudged = self._nudged(mode, first)
+            judged = judge([first], names, self._origins, on_gpu=on_gpu, nudged=nudged)
         if any(each.has_other_results for each in judged.values()):
-            budget = mode.line_budget and FULL_LINE_BUDGET
-            second = self._round(replace(mode, line_budget=budget), "running again, to confirm a difference")
-            again = set(scopes(second))
-            judged = judge([first, second], [name for name in names if name in again], self._origins, on_gpu=on_gpu)
-        if jumping := [name for name, each in judged.items() if each.walk.drift.jump and not each.has_other_results]:
-            nudge = replace(mode, is_old=True, nudge=True, line_budget=0, turn=1)
-            nudged = self._programs[0].run(self._sides[0], nudge, "running again, to see what rounding alone does")
-            for name, natural in judge([(first[0], nudged)], jumping, None, on_gpu=on_gpu).items():
-                judged[name].findings += filter(None, [late_parting(judged[name], natural)])
+            confirming = replace(mode, line_budget=mode.line_budget and FULL_LINE_BUDGET, fast_clock=True)
+            rounds = [first, self._round(confirming, "running again, to confirm a difference")]
+            again = set(scopes(rounds[1]))
+            names = [name for name in names if name in again]
+            judged = judge(rounds, names, self._origins, on_gpu=on_gpu, nudged=nudged)
+            if nudged is None and any(each.walk.may_be_rounding for each in judged.values()):
+                judged = judge(rounds, names, self._origins, on_gpu=on_gpu, nudged=self._nudged(mode, first))
         self._outcome.judged |= judged
         for each in judged.values():
             self._outcome.findings += each.findings
             self._outcome.coverage.update({"variables": each.variables, "numeric readings": len(each.walk.compared)})
+
+    def _nudged(self, mode: Mode, like: Round) -> Run:
+        """With the hash seed of that round, so that nothing else differs."""
+        turn = next(turn for turn, runs in enumerate(self._outcome.rounds) if runs is like)
+        self._outcome.nudged = True
+        mode = replace(mode, is_old=True, nudge=NUDGE, turn=turn)
+        return self._programs[0].run(self._sides[0], mode, "running again, to see what rounding alone does")
 
 
 def _saw_something(run: Run) -> bool:
@@ -281,6 +292,12 @@ def _saw_something(run: Run) -> bool:
 
 def _passed(ended: Ended) -> bool:
     return ended.observation.outcome == "value"
+
+
+def _is_missing(failure: Observation) -> bool:
+    """A module or a module's member, which neither chance nor the watcher can have taken away."""
+    is_member = failure.type == "AttributeError" and failure.message.startswith("module ")
+    return is_member or failure.type in ("ModuleNotFoundError", "ImportError", "SyntaxError")
 
 
 def _hint(failure: Observation) -> str:

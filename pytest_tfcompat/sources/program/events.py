@@ -98,11 +98,11 @@ class Fact(Watched, frozen=True, kw_only=True):
     """Something that the program set up, as `fields` that are compared one by one."""
 
     what: Literal[
-        "variable", "frozen", "noise", "shuffle", "optimizer", "callback", "steps",
-        "traces", "checkpoint", "restore", "signature", "history", "warning",
+        "variable", "initializer", "frozen", "noise", "shuffle", "optimizer", "callback", "steps", "plan",
+        "traces", "checkpoint", "restore", "signature", "history", "warning", "flags", "picture", "bytes",
     ]  # fmt: skip
     fields: dict[str, Value]
-    owner: str = ""  # of a variable: the key of the layer or line that made it
+    owner: str = ""  # of a variable, the key of the layer or line that made it; of other things, their kind
     unsteady: frozenset[str] = frozenset()  # Set by the host: the fields on which runs on one release disagree.
 
 
@@ -132,11 +132,14 @@ class Reading(Watched, frozen=True, kw_only=True):
     trainable: bool = False
     partner: str = ""
     text: str = ""
+    durations: tuple[float, ...] = ()
     outputs: list[Summary] = []
     inputs: list[Summary] = []
     # Set by the host:
     confirmed: bool = True  # False where only one of several runs had this reading
-    rewritten: bool = False  # A port has changed its statement, or it was paired by its values.
+    rewritten: bool = (
+        False  # A port has changed its statement (of a text: its wording), or it was paired by its values.
+    )
     wobble: float = 0.0  # how far apart two runs on its own side are
     scale: float = 0.0  # the size of the largest update in its step
 
@@ -159,8 +162,12 @@ class Reached(_Event, frozen=True):
 
 
 class Stopped(_Event, frozen=True):
+    """`--steps` ended training at this line. `bodies` are the loops that it left, by file, first and last line."""
+
     file: str
     line: int
+    bodies: tuple[tuple[str, int, int], ...] = ()
+    ends_program: bool = False  # There was no loop that could be left.
 
 
 class Trouble(_Event, frozen=True):

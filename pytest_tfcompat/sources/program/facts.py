@@ -25,7 +25,8 @@ _WORDS: dict[str, tuple[Impact, str, str]] = {
     "restore": ("saved-files", "The restore leaves other values unused", "What is not restored stays as initialised"),
     "signature": ("saved-files", "The export has another signature", "Its clients go by these names and shapes"),
     "callback": ("results", "{} sets the model's weights on one side only", "The model ends with other weights"),
-    "noise": ("results", "{} adds other noise in training", "It was compared without, but its settings differ"),
+    "flags": ("cosmetic", "The {} lists other flags of the framework's", "Each release defines flags of its own"),
+    "picture": ("saved-files", "The {} has other bytes", "A picture is compared only by its checksum"),
 }
 
 
@@ -35,7 +36,7 @@ def steady_facts(runs: list[Facts]) -> tuple[Facts, Facts]:
     for identity, fact in {identity: fact for facts in runs for identity, fact in facts.items()}.items():
         if all(identity in facts for facts in runs):
             first, *others = (facts[identity] for facts in runs)
-            disputed = frozenset(name for other in others for name in _differing(first, other, first.fields)[0])
+            disputed = frozenset(name for other in others for name in differing(first, other, first.fields)[0])
             steady[identity] = replace(first, unsteady=disputed)
         if identity not in steady or steady[identity].unsteady:
             unsteady[identity] = fact
@@ -45,19 +46,35 @@ def steady_facts(runs: list[Facts]) -> tuple[Facts, Facts]:
 def changed_facts(
     before: Facts, after: Facts, unsteady: Facts, *, on_gpu: bool, is_port: bool = False
 ) -> list[Finding]:
-    findings = [*_variables(before, after, unsteady, on_gpu, is_port), *_shuffle(before, after)]
+    findings = [*_variables(before, after, unsteady, on_gpu, is_port)]
     for identity, new in after.items():
         old = before.get(identity)
         if new.what == "warning" and old is None and identity not in unsteady:
             findings.append(_warning(new))
         elif old is not None and new.what == "optimizer":
             findings += _optimizer(old, new)
-        elif old is not None and new.what in _WORDS and (is_port or new.what != "noise"):
+        elif old is not None and new.what in _WORDS:
             findings += _plain(old, new)
     return findings
 
 
-def _differing(old: Fact, new: Fact, names: Iterable[str]) -> tuple[dict[str, Value], dict[str, Value]]:
+def matched(
+    before: Facts, after: Facts, what: str, *, by_owner: bool = True
+) -> tuple[list[tuple[Fact, Fact]], list[Fact], list[Fact]]:
+    """The pairs among the facts of one kind, by key or else by owner and order; and those left on each side."""
+    pairs = [(before[key], new) for key, new in after.items() if new.what == what and key in before]
+    olds = [old for key, old in before.items() if old.what == what and key not in after]
+    news = []
+    for new in (new for key, new in after.items() if new.what == what and key not in before):
+        if old := next((each for each in olds if by_owner and each.owner == new.owner), None):
+            olds.remove(old)
+            pairs.append((old, new))
+        else:
+            news.append(new)
+    return pairs, olds, news
+
+
+def differing(old: Fact, new: Fact, names: Iterable[str]) -> tuple[dict[str, Value], dict[str, Value]]:
     """Each side's values of those of the fields `names` that differ."""
     was, now, unsteady = old.fields, new.fields, old.unsteady | new.unsteady
     moved = [name for name in names if name not in unsteady and not same_value(was.get(name), now.get(name))]
@@ -91,7 +108,7 @@ def _variables(before: Facts, after: Facts, unsteady: Facts, on_gpu: bool, is_po
     for old, new in pairs:
         yield from _variable(old, new, on_gpu)
     # One finding for them all, since a release that renames one variable renames every one.
-    if renamed := [(old, new) for old, new in pairs if _differing(old, new, ["name"])[0]]:
+    if renamed := [(old, new) for old, new in pairs if differing(old, new, ["name"])[0]]:
         names = [[pair[side].fields["name"] for pair in renamed[:50]] for side in (0, 1)]
         title = f"{len(renamed):,} variables have other names" if renamed[1:] else "A variable has another name"
         seen = replace(renamed[0][1], key="variables")
@@ -115,25 +132,13 @@ def _size(variable: Fact) -> int:
     return math.prod(size or 1 for size in shape) if isinstance(shape, list) else 0
 
 
-def _shuffle(before: Facts, after: Facts) -> Iterator[Finding]:
-    """Neither side shuffles while it is watched, so what each asked for is compared instead."""
-    old, new = (side.get(("shuffle", "shuffle")) for side in (before, after))
-    was, now = (bool(fact and fact.fields["shuffled"]) for fact in (old, new))
-    if was != now and (seen := new or after.get(("steps", "steps"))) and ("steps", "steps") in before:
-        title = f"The data is {'now' if now else 'no longer'} shuffled"
-        cause = "Both sides were compared with their data in order, but only one of them asks for a shuffle."
-        yield silent(
-            replace(seen, key="shuffle"), "shuffle", Rank.STORED, title, {"shuffled": was}, {"shuffled": now}, cause
-        )
-
-
 def _variable(old: Fact, new: Fact, on_gpu: bool) -> Iterator[Finding]:
     devices = {old.fields["device"], new.fields["device"]}
     # A variable that is not placed goes to the CPU; or, where a GPU exists, wherever TensorFlow sees fit.
     placed = "" not in devices or not (on_gpu or "CPU:0" in devices)
     # A port's partners may differ in axes of length one.
     shape = [] if _size(old) == _size(new) and old.key != new.key and old.owner != new.owner else ["shape"]
-    was, now = _differing(old, new, [*shape, "dtype", "trainable", *(["device"] if placed else [])])
+    was, now = differing(old, new, [*shape, "dtype", "trainable", *(["device"] if placed else [])])
     if was:
         fields = " and ".join("trainability" if name == "trainable" else name for name in was)
         cause = f"The {new.label} at {new.place} is made differently."
@@ -145,7 +150,7 @@ def _optimizer(old: Fact, new: Fact) -> Iterator[Finding]:
     names = [name for name in old.fields if name in new.fields or name in _MUST_NOT_VANISH]
     # A port may move a schedule into a callback, or back. The updates then tell.
     names = [name for name in names if isinstance(old.fields[name], str) == isinstance(new.fields.get(name), str)]
-    was, now = _differing(old, new, [name for name in names if old.fields[name] or new.fields.get(name)])
+    was, now = differing(old, new, [name for name in names if old.fields[name] or new.fields.get(name)])
     if was:
         cause = f"The optimizer made at {new.place} runs with another {' and '.join(was)}."
         finding = silent(new, "optimizer", Rank.SETUP, f"{new.label} has other settings in effect", was, now, cause)
@@ -156,8 +161,8 @@ def _plain(old: Fact, new: Fact) -> Iterator[Finding]:
     # A program that restores what it has just saved meets other keys, which is no news if as many are left over.
     if new.what == "restore" and old.fields["count"] == new.fields["count"]:
         return
-    names = old.fields.keys() & new.fields.keys() if new.what == "noise" else {*old.fields, *new.fields}
-    was, now = _differing(old, new, sorted(names - {"count"}))
+    names = {*old.fields, *new.fields}
+    was, now = differing(old, new, sorted(names - {"count"}))
     for name, value in was.items():
         if isinstance(value, list) and isinstance(other := now[name], list):  # Only what the other side lacks.
             was[name], now[name] = sorted({*value} - {*other}), sorted({*other} - {*value})

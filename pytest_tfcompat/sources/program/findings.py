@@ -1,7 +1,7 @@
 """A difference between the two sides, before it is placed in a report."""
 
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -39,6 +39,12 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     short_id: str = ""  # without the test in which it was seen
     nearby: tuple[tuple[str, int], ...] = ()  # other lines at which a recorded change may explain it
     comes_from: tuple[str, int] | None = None  # a statement whose inputs hold the cause, which the watcher did not see
+
+
+class Doubt(NamedTuple):
+    """Why finding no difference would not show that there is none."""
+
+    text: str
 
 
 def silent(

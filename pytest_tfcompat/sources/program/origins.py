@@ -1,5 +1,6 @@
 """Which old statement each statement of a port came from: by a source map, or else by the likeness of their texts."""
 
+import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -7,6 +8,8 @@ from difflib import SequenceMatcher
 from pytest_tfcompat.model.source_map import FileMap, SourceMap
 from pytest_tfcompat.sources.program.statements import Statement, statements_of
 
+_SHIM_MODULE = "tfcompat_shims.py"
+_SHIM_MARK = "# Added by tfcompat fix."
 _SIMILAR = 0.6
 _MAX_COMPARISONS = 250_000  # for each file
 
@@ -18,13 +21,17 @@ class Origins:
     """How the files that a port changed or added relate to the old code.
 
     `old_statements` gives, by file and first line, the key of the old statement. `kept` are those of the keys whose
-    statement is known to do the same job as before. `edited` are the statements that were changed or added.
+    statement is known to do the same job as before. `edited` are the statements that were changed or added, and
+    `retuned` those of them in which only numbers or operators changed. `dropped` are old ones that nothing came from.
     """
 
     old_statements: dict[str, dict[int, str]] = field(default_factory=dict)
     kept: list[str] = field(default_factory=list)
     edited: list[Statement] = field(default_factory=list)
     rewritten: set[tuple[str, int]] = field(default_factory=set)  # the lines of those
+    reworded: set[tuple[str, int]] = field(default_factory=set)  # of those lines, the ones with other string literals
+    retuned: list[Statement] = field(default_factory=list)
+    dropped: list[Statement] = field(default_factory=list)
 
     def rewrote(self, file: str, line: int) -> bool:
         return (file, line) in self.rewritten
@@ -41,6 +48,7 @@ def trace_origins(old: Mapping[str, str], new: Mapping[str, str], source_map: So
     found = _by_text(*({name: side[name] for name in changed if name not in maps} for side in (olds, news)))
     for name in maps.keys() & changed:
         found.update(_by_map(olds[name], news[name], maps[name]))
+    shims = {name: _shims(name, new.get(name, ""), news[name]) for name in changed}
     origins = Origins({name: {} for name in changed if name in new})
     for each in (each for name in changed for each in news[name]):
         origin = found.get(each)
@@ -49,9 +57,50 @@ def trace_origins(old: Mapping[str, str], new: Mapping[str, str], source_map: So
         if origin and (each.file in maps or _does_the_same_job(origin, each, olds)):
             origins.kept.append(origin.key)
         if not origin or origin.text != each.text:
-            origins.edited.append(each)
-            origins.rewritten.update((each.file, line) for line in each.lines)
+            lines = [(each.file, line) for line in each.lines]
+            origins.rewritten.update(lines)
+            origins.reworded.update(lines if not origin or _strings(origin) != _strings(each) else ())
+            origins.edited += [each] * (
+                _does_something(each) and not any(each.lines.start in own for own in shims[each.file])
+            )
+            origins.retuned += [each] * bool(origin and _outline(origin) == _outline(each))
+    used = {*found.values()}
+    origins.dropped = [each for name in changed for each in olds[name] if each not in used and _does_something(each)]
     return origins
+
+
+def _strings(statement: Statement) -> list[str]:
+    constants = (node.value for node in ast.walk(statement.node) if isinstance(node, ast.Constant))
+    return sorted(value for value in constants if isinstance(value, str))
+
+
+def _outline(statement: Statement) -> list[object]:
+    """Equal for two statements that differ only in their numbers, truth values and operators."""
+    parts: list[object] = []
+    for node in ast.walk(statement.node):
+        if isinstance(node, ast.Constant):
+            parts.append(0 if isinstance(node.value, int | float) else node.value)
+        elif not isinstance(node, ast.operator | ast.cmpop | ast.boolop):
+            parts.append((type(node), *(value for _, value in ast.iter_fields(node) if isinstance(value, str))))
+    return parts
+
+
+def _does_something(statement: Statement) -> bool:
+    node = statement.node
+    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return not (is_docstring or isinstance(node, ast.Global | ast.Nonlocal | ast.Pass))
+
+
+def _shims(file: str, source: str, statements: list[Statement]) -> list[range]:
+    """The lines of the definitions that `fix` added, which the watcher takes for the framework's."""
+    lines, found = ["", *source.splitlines()], []
+    if file.rpartition("/")[2] == _SHIM_MODULE:
+        return [range(len(lines))]
+    for node in (each.node for each in statements if _SHIM_MARK in source):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            start = min(each.lineno for each in (node, *node.decorator_list))
+            found += [range(start, (node.end_lineno or start) + 1)] * (lines[start - 1] == _SHIM_MARK)
+    return found
 
 
 def _by_map(olds: list[Statement], news: list[Statement], lines: FileMap) -> Iterator[tuple[Statement, Statement]]:

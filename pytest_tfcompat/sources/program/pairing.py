@@ -38,7 +38,11 @@ def pair_readings(before: list[Reading], after: list[Reading], origins: Origins 
         return Paired([(old, new) for old, new in pairs if old], left)
     partners = variable_partners(after)
     after = [
-        replace(new, variable=partners.get(new.variable, new.variable), rewritten=origins.rewrote(new.file, new.line))
+        replace(
+            new,
+            variable=partners.get(new.variable, new.variable),
+            rewritten=(new.file, new.line) in (origins.reworded if new.text else origins.rewritten),
+        )
         for new in after
     ]
     return _PortPairing(before, after).paired()
@@ -57,7 +61,7 @@ def with_old_keys(before: Facts, after: Facts, partners: dict[str, str]) -> Fact
             spare[what].append(key)
     renamed = {}
     for (what, key), fact in after.items():
-        if what == "variable" and (key in partners or key in partners.values()):
+        if what in ("variable", "initializer") and (key in partners or key in partners.values()):
             key = partners.get(key, f"{key}+")
         elif (what, key) not in before and spare[what]:
             key = spare[what].pop(0)
@@ -163,7 +167,7 @@ def _role(reading: Reading) -> Hashable:
 
 def _wording(reading: Reading) -> Hashable:
     if reading.what == "file":
-        return reading.label
+        return reading.label, bool(reading.text)
     return texts.wording(reading.text) if reading.text else id(reading)
 
 

@@ -43,7 +43,8 @@ class Mode(msgspec.Struct, frozen=True, kw_only=True):
     line_budget: int = 0  # how many Python calls may be followed in order to read each line's values
     tap_functions: bool = True
     is_old: bool = False  # The old side stores its initial values, and the new side takes them.
-    nudge: bool = False  # Start a rounding error away from those values.
+    nudge: int = 0  # Start so many rounding errors away from those values.
+    fast_clock: bool = False  # The program's clock runs faster, so that whatever it derives from it changes.
     turn: int = 0  # Each turn has another hash seed.
 
 
@@ -105,7 +106,7 @@ class Program:
         # A failure may be the machine's, and what came from standard input cannot be checked for changes.
         if memory and (run.succeeded or run.tests) and self._stdin.is_empty:
             run.read_files = {path for each in run.read_files if (path := _lasting(each, self.workspace))}
-            memory.keep(setup, turn, self._initial_values, run, is_first=not mode.turn)
+            memory.keep(setup, turn, self._initial_values, run, is_first=not (mode.turn or mode.nudge))
         return run
 
     def _run(self, env: Environment, mode: Mode) -> Run:
@@ -123,6 +124,11 @@ class Program:
                 return run
             self._progress(f"{label(env.id)}: a test {cut_short.message}; going on with the rest")
 
+    def _follows_lines(self, mode: Mode) -> bool:
+        """Of the old side, they are needed only to see what `--steps` has skipped."""
+        is_wanted = not mode.is_old or bool(self.command.steps)
+        return self.command.watch and is_wanted and (mode.watch_program or self.origins is not None)
+
     def _attempt(self, env: Environment, mode: Mode, run: Run) -> Exit:
         workspace, command = self.workspace, self.command
         workspace.reset()
@@ -132,7 +138,7 @@ class Program:
             settings = msgspec.to_builtins(mode) | {
                 "events": str(events),
                 "initial_values": str(self._initial_values),
-                "follow_lines": command.watch and not mode.is_old and (mode.watch_program or self.origins is not None),
+                "follow_lines": self._follows_lines(mode),
                 "is_port": self.origins is not None,
                 "old_statements": (self.origins or Origins()).old_statements,
                 "kept_statements": (self.origins or Origins()).kept,

@@ -34,7 +34,9 @@ def value_of(reading: Reading) -> Arrays:
 def distance(old: Reading, new: Reading, slack: float = 0.0) -> float:
     """`slack` is excused in each metric and printed number: an accuracy moves in jumps, however little else does."""
     if old.text or new.text:
-        return texts.distance(old.text, new.text, slack, numbers_only=new.rewritten)
+        return texts.distance(
+            old.text, new.text, slack, numbers_only=new.rewritten, durations=(old.durations, new.durations)
+        )
     if old.what == "metric":
         return Arrays(old.outputs, noise=1e-6 + slack).distance(value_of(new))
     if new.rewritten:  # It may hold the same numbers in another shape.
@@ -43,7 +45,7 @@ def distance(old: Reading, new: Reading, slack: float = 0.0) -> float:
 
 
 def plain_distance(old: Reading, new: Reading) -> float:
-    """The distance to show. Unlike `distance` it includes rounding, except where the numbers are little else."""
+    """Unlike `distance` it includes rounding, except where the numbers are little else."""
     noise = value_of(old).noise
     is_large = bool(old.outputs) and all(each.magnitude > 1e3 * noise for each in old.outputs)
     return Arrays(old.outputs, 0.0).distance(Arrays(new.outputs)) if is_large else distance(old, new)
@@ -101,6 +103,13 @@ def differ_in_dtype_alone(old: Reading, new: Reading, tolerance: float) -> bool:
     return was.dtype != now.dtype and was.shape == now.shape and same_numbers(old.outputs, new.outputs, tolerance)
 
 
+def are_scaled(was: Summary, now: Summary) -> bool:
+    """Whether one array is a multiple of the other, as when the same draws are given another scale."""
+    lengths = math.hypot(*was.numbers) * math.hypot(*now.numbers)
+    product = sum(one * other for one, other in zip(was.numbers, now.numbers, strict=False))
+    return was.size == now.size > 2 and abs(product) > (1 - 1e-9) * lengths
+
+
 def other_distribution(was: Summary, now: Summary) -> bool:
     """Whether chance cannot explain the difference: the bounds are about six standard errors."""
     count = was.size
@@ -116,7 +125,7 @@ def other_distribution(was: Summary, now: Summary) -> bool:
 def shown(old: Reading, new: Reading) -> tuple[Value, Value]:
     """Both values, each with the plainest figures that show how the outputs that are furthest apart differ."""
     if old.text or new.text:
-        return old.text, new.text
+        return texts.first_lines_apart(old.text, new.text)
     pairs = zip(old.outputs, new.outputs, strict=False)
     was, now = max(pairs, key=lambda pair: Arrays([pair[0]]).distance(Arrays([pair[1]])))
     one, other = _figures(was), _figures(now)

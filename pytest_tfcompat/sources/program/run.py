@@ -44,7 +44,7 @@ class Run:
     tests: dict[str, Ended] = field(default_factory=dict)
     groups: dict[str, Ended] = field(default_factory=dict)
     scopes: dict[str, Scope] = field(default_factory=dict)
-    stopped: set[str] = field(default_factory=set)
+    stopped: set[events.Stopped] = field(default_factory=set)
     read_files: set[Path] = field(default_factory=set)
     reached: set[tuple[str, int]] = field(default_factory=set)  # by file and line
     troubles: set[str] = field(default_factory=set)
@@ -120,7 +120,7 @@ class Run:
                 case events.Reached():
                     self.reached.update((file, line) for file, lines in event.lines.items() for line in lines)
                 case events.Stopped():
-                    self.stopped.add(f"{event.file}:{event.line}")
+                    self.stopped.add(event)
                 case events.Trouble():
                     self.troubles.add(event.message)
         if imported and events.Milestone("exited") not in seen:

@@ -6,16 +6,21 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from pytest_tfcompat.sources.program import texts
-from pytest_tfcompat.sources.program.divergence import Context, Divergence, diverge
+from pytest_tfcompat.sources.program.divergence import Context, Divergence, diverge, label_of
 from pytest_tfcompat.sources.program.events import Fact, Reading, Watched
-from pytest_tfcompat.sources.program.facts import Facts, changed_facts, steady_facts
-from pytest_tfcompat.sources.program.findings import Finding, Rank, capitalised, silent
+from pytest_tfcompat.sources.program.facts import Facts, changed_facts, matched, steady_facts
+from pytest_tfcompat.sources.program.findings import Doubt, Finding, Rank, capitalised, silent
+from pytest_tfcompat.sources.program.noise import changed_noise
 from pytest_tfcompat.sources.program.origins import Origins
 from pytest_tfcompat.sources.program.pairing import INNER, Paired, pair_readings, variable_partners, with_old_keys
-from pytest_tfcompat.sources.program.readings import steady_readings
+from pytest_tfcompat.sources.program.plans import changed_plans
+from pytest_tfcompat.sources.program.readings import TOLERANCE, USUAL_TOLERANCE, same_numbers, steady_readings
+from pytest_tfcompat.sources.program.rounding import Rounding
 from pytest_tfcompat.sources.program.run import Run, Scope
-from pytest_tfcompat.sources.program.training import TOO_FAR_TO_COMPARE, Drift
-from pytest_tfcompat.wording.text import counted
+from pytest_tfcompat.sources.program.training import TOO_FAR_TO_COMPARE
+
+_EARLY = 10  # training steps
+_WOBBLE = 5e-3
 
 # One run on each side.
 Round = tuple[Run, Run]
@@ -30,61 +35,107 @@ class Judged:
     paired: Paired
     variables: int
     steps: int = 0
-    optimizer: Fact | None = None
+    doubts: list[Doubt] = field(default_factory=list)
     unsteady: list[Watched] = field(default_factory=list)
     unpaired: tuple[list[Watched], list[Watched]] = field(default_factory=lambda: ([], []))
+    rounding: Rounding | None = None
 
     @property
     def has_other_results(self) -> bool:
         return any(finding.impact == "results" for finding in self.findings)
 
 
-def judge(rounds: list[Round], names: Iterable[str], origins: Origins | None, *, on_gpu: bool) -> dict[str, Judged]:
-    """With two rounds, only what both show is judged."""
+def judge(
+    rounds: list[Round], names: Iterable[str], origins: Origins | None, *, on_gpu: bool, nudged: Run | None = None
+) -> dict[str, Judged]:
+    """With two rounds, only what both show is judged. `nudged` is the first round's old side, nudged by rounding."""
     runs = [run for pair in rounds for run in pair]
     # What one side lacks says nothing if it was cut short, or if the watcher may have missed it.
     complete = not any(run.troubles or not (run.succeeded or run.tests) for run in runs)
-    return {
-        name: _judge(
-            [[pair[side].scopes.get(name, Scope()) for pair in rounds] for side in (0, 1)], origins, on_gpu, complete
-        )
-        for name in names
-    }
+    judged = {}
+    for name in names:
+        sides = [[pair[side].scopes.get(name, Scope()) for pair in rounds] for side in (0, 1)]
+        rounding = _rounding(sides[0][0], nudged.scopes.get(name, Scope())) if nudged else None
+        judged[name] = _judge(sides, origins, on_gpu, complete, rounding)
+        if rounds[1:] and not judged[name].has_other_results and any(map(_is_of_the_start, judged[name].unsteady)):
+            apart = [
+                _judge([[old], [new]], origins, on_gpu, complete, rounding) for old, new in zip(*sides, strict=True)
+            ]
+            _add_what_each_round_shows(judged[name], apart)
+    return judged
 
 
-def _judge(sides: list[list[Scope]], origins: Origins | None, on_gpu: bool, complete: bool) -> Judged:
+def _rounding(old: Scope, nudged: Scope) -> Rounding:
+    before, after = (steady_readings([scope.readings])[0] for scope in (old, nudged))
+    return Rounding.measured(pair_readings(before, after, None).pairs)
+
+
+def _judge(
+    sides: list[list[Scope]], origins: Origins | None, on_gpu: bool, complete: bool, rounding: Rounding | None
+) -> Judged:
     (before, unsteady), (after, also) = (steady_facts([scope.facts for scope in side]) for side in sides)
     (olds, disputed), (news, more) = (steady_readings([scope.readings for scope in side]) for side in sides)
     if origins:
         after = with_old_keys(before, after, variable_partners(news))
     facts = changed_facts(before, after, unsteady | also, on_gpu=on_gpu, is_port=origins is not None)
     facts = [finding for finding in facts if complete or finding.topic not in ("variables", "traces", "restore")]
+    settings = [*changed_noise(before, after, complete=complete), *changed_plans(before, after)]
+    facts += [each for each in settings if isinstance(each, Finding)]
     paired = pair_readings(olds, news, origins)
-    trained_at = after.get(("steps", "steps"))
-    steps = int(str(trained_at.fields["steps"])) if trained_at else 0
-    optimizer = next((fact for fact in after.values() if fact.what == "optimizer"), trained_at)
-    unequal = _why_unequal(news, facts) or _why_unrepeatable([*disputed, *more])
-    walk = diverge(paired.pairs, Context(list(after.values()), facts, origins is not None, unequal, steps))
-    findings = [*facts, *walk.findings]
-    is_open = not (
-        walk.obscured or walk.drift.size > TOO_FAR_TO_COMPARE or any(f.impact == "results" for f in findings)
+    context = Context(
+        facts=list(after.values()),
+        setup=facts,
+        is_port=origins is not None,
+        unequal=_why_unequal(news, facts) or _why_unrepeatable([*disputed, *more]),
+        steps=_steps(after),
+        old_steps=_steps(before),
+        retuned=frozenset((each.file, line) for each in (origins.retuned if origins else ()) for line in each.lines),
+        rounding=rounding,
     )
-    if complete and is_open:
+    walk = diverge(paired.pairs, context)
+    findings = [*facts, *walk.findings]
+    if complete and not (walk.obscured or any(each.impact == "results" for each in findings)):
         unsure = {each.key for each in (*disputed, *more)}
-        findings += _other_length(before, after)
-        findings += [] if origins else _one_sided_texts(paired, unsure)
+        lengths = [*_other_length(before, after), *_one_sided_outputs(paired, unsure, origins is not None)]
+        # Early stopping may come at another epoch once rounding has parted the sides.
+        is_planned = any(what == "callback" for what, _ in after) or not origins
+        findings += [] if walk.drift.size > TOO_FAR_TO_COMPARE and is_planned else lengths
+    doubts = [each for each in settings if isinstance(each, Doubt)]
+    doubts += _unrepeated(walk, [*disputed, *more], rounding)
+    doubts += _unread_files(before, after)
+    doubts += _lost_results(paired, olds, news, context.old_steps) if origins and complete else ()
     variables = sum(what == "variable" and (what, key) in after for what, key in before)
     shaky: list[Watched] = [*(fact for fact in (unsteady | also).values() if fact.what != "warning"), *disputed, *more]
-    return Judged(
-        findings,
-        walk,
-        paired,
-        variables,
-        steps,
-        optimizer,
-        shaky,
-        _unpaired(before, after, paired) if origins else ([], []),
-    )
+    unpaired = _unpaired(before, after, paired) if origins and complete else ([], [])
+    return Judged(findings, walk, paired, variables, context.steps, doubts, shaky, unpaired, rounding)
+
+
+def _steps(facts: Facts) -> int:
+    counted = facts.get(("steps", "steps"))
+    return int(str(counted.fields["steps"])) if counted else 0
+
+
+def _is_of_the_start(seen: Watched) -> bool:
+    return isinstance(seen, Reading) and bool(seen.outputs) and not seen.step
+
+
+def _add_what_each_round_shows(judged: Judged, rounds: list[Judged]) -> None:
+    """The two sides of one round have one hash seed, so they may get the same input although no side repeats."""
+    if len({each.walk.parts_at and each.walk.parts_at.identity for each in rounds}) > 1:
+        return
+    disputed = {seen.identity for seen in judged.unsteady if isinstance(seen, Reading)}
+    for each in rounds:
+        compared = each.walk.compared
+        turn = next((turn for turn, pair in enumerate(compared) if pair.new is each.walk.parts_at), None)
+        if turn is None:
+            return
+        before, (old, new, _) = compared[:turn], compared[turn]
+        same_input = bool(old.inputs) and not new.variable and same_numbers(old.inputs, new.inputs, USUAL_TOLERANCE)
+        if not (same_input or any(pair.new.identity in disputed for pair in before)):
+            return
+    repeated = {finding.id for finding in rounds[1].walk.findings}
+    judged.findings += [finding for finding in rounds[0].walk.findings if finding.id in repeated]
+    judged.walk, judged.paired = rounds[0].walk, rounds[0].paired
 
 
 def _why_unequal(news: list[Reading], facts: list[Finding]) -> str:
@@ -109,15 +160,52 @@ def _other_length(before: Facts, after: Facts) -> Iterator[Finding]:
         yield silent(new, "steps", Rank.MATHS, "Training takes another number of steps", old.fields, new.fields, cause)
 
 
-def _one_sided_texts(paired: Paired, unsure: set[str]) -> Iterator[Finding]:
-    """The first text that only one side prints or writes."""
+def _one_sided_outputs(paired: Paired, unsure: set[str], is_port: bool) -> Iterator[Finding]:
+    """The first text that only one side prints or writes. A port is free to add, drop or reword a `print`."""
+    kept = {each.key for old, new in paired.pairs if new.text and not new.rewritten for each in (old, new)}
+    kept |= {new.key for new in paired.left[1] if new.text and not new.rewritten}
     for side, left in enumerate(paired.left):
-        for only in [each for each in left if each.text and each.key not in unsure][:1]:
+        outputs = [each for each in left if each.what in ("printed", "file") and each.key not in unsure]
+        for only in [each for each in outputs if not is_port or each.what == "file" or each.key in kept][:1]:
             title = f"{capitalised(only.label)} has {'a line more' if side else 'a line less'}"
-            values = ("", only.text) if side else (only.text, "")
+            text = only.text.partition("\n")[0] or "arrays"
             cause = f"Nothing that was watched differs before the {only.label}, at {only.place}."
-            finding = silent(only, only.what, Rank.MATHS, title, *values, cause)
+            finding = silent(only, only.what, Rank.MATHS, title, *(("", text) if side else (text, "")), cause)
             yield replace(finding, comes_from=(only.file, only.line))
+
+
+def _unrepeated(walk: Divergence, disputed: list[Reading], rounding: Rounding | None) -> Iterator[Doubt]:
+    """Later in training, runs may part as rounding adds up. Early on, something in the program is left to chance."""
+    wobbling = [new for old, new, size in walk.compared if max(old.wobble, new.wobble) > _WOBBLE and size > _WOBBLE]
+    early = [each for each in (*disputed, *wobbling) if each.outputs and each.what != "weights" and each.step < _EARLY]
+    seen = min(early, key=lambda each: each.step, default=rounding.jump if rounding and walk.rounded else None)
+    if seen:
+        race = "Ops that one step runs in no fixed order do that: add a control dependency."
+        advice = race if seen.step else "If an order comes from a set, as a vocabulary's often does, sort it."
+        where = f"the {label_of(seen)} at {seen.place}" + f" in step {seen.step + 1}" * bool(seen.step)
+        yield Doubt(f"Two runs on one side disagree on {where}, so it was not compared. {advice}")
+
+
+def _unread_files(before: Facts, after: Facts) -> Iterator[Doubt]:
+    pairs, olds, news = matched(before, after, "bytes")
+    for seen in (*(new for old, new in pairs if old.fields != new.fields), *olds, *news):
+        yield Doubt(
+            f"The {seen.label}, written at {seen.place}, has other bytes, and cannot be read as text or arrays."
+        )
+
+
+def _lost_results(paired: Paired, olds: list[Reading], news: list[Reading], last_step: int) -> Iterator[Doubt]:
+    """Numbers that only the old code prints, once it has finished training."""
+    during = {each.key for each in olds if each.step < last_step}
+    printed = [number for each in news if each.step >= last_step for number in texts.numbers_in(each.text)[:100]][:1000]
+    for old in paired.left[0]:
+        if old.what == "printed" and old.key not in during and not old.durations:
+            numbers = (number for number in texts.numbers_in(old.text)[:10] if "." in number)
+            if any(
+                all(texts.distance(number, other) > TOLERANCE["printed"] for other in printed) for number in numbers
+            ):
+                yield Doubt(f"The old code prints a result at {old.place} that the new code does not print.")
+                return
 
 
 def _unpaired(before: Facts, after: Facts, paired: Paired) -> tuple[list[Watched], list[Watched]]:
@@ -135,31 +223,3 @@ def _unpaired(before: Facts, after: Facts, paired: Paired) -> tuple[list[Watched
         return [*facts, *readings.values()]
 
     return of_side(0, before, after), of_side(1, after, before)
-
-
-def late_parting(judged: Judged, natural: Judged) -> Finding | None:
-    """A jump in the weights' distance is a change if it is far more than nudging the old side's weights gives."""
-    drift, jump = judged.walk.drift, judged.walk.drift.jump
-    if jump is None:
-        return None
-    early, late = jump
-    rounding = Drift()
-    for old, new in natural.paired.pairs:
-        if old.what == "weights":
-            rounding.note(new, old.outputs[0], new.outputs[0])
-    by_rounding = [size for step, size in rounding.by_step.items() if late <= step <= 2 * late]
-    if not by_rounding or drift.by_step[late] < 30 * max(by_rounding):
-        return None
-    moved = [(old, new) for old, new in judged.paired.pairs if old.what == "weights" and old.step == late]
-    if not moved:
-        return None
-    seen = max(moved, key=lambda pair: pair[0].outputs[0].gap(pair[1].outputs[0]))[1]
-    title = f"Training parts between steps {early:,} and {late:,}"
-    cause = (
-        f"The weights agree for {counted(early, 'step')}, and then part far faster than rounding makes them. Look at "
-        "what changes during training: a schedule, a callback, or the data of a new epoch."
-    )
-    was, now = ({"step": step, "apart": float(f"{drift.by_step[step]:.2g}")} for step in jump)
-    place = judged.optimizer or seen
-    finding = silent(replace(seen, key="training"), "weights", Rank.MATHS, title, was, now, cause)
-    return replace(finding, file=place.file, line=place.line, comes_from=(place.file, place.line))

@@ -3,19 +3,17 @@
 import math
 import re
 from functools import lru_cache
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
-_TIME_UNIT = r"(?:[mnuµ]?s|secs?|seconds?|mins?|minutes?|hours?|fps|[KMG]i?B)\b"
-# What differs from run to run, or from release to release, whatever the program computes.
+_TIME_UNIT = re.compile(r"[mnuµ]?s|secs?|seconds?|mins?|minutes?", re.IGNORECASE)
+# What is known by its form to differ from run to run, or from release to release, whatever the program computes.
 _INCIDENTAL = re.compile(
     "|".join(
         [
-            r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \w{3} +\d+ )?\d+:\d\d(?::\d\d)?(?:[.,]\d+)?(?: \d{4}\b)?",
-            r"\d{4}[-/]\d\d[-/]\d\dT?|\d{8}[-_T]\d{4,6}|\b1\d{9}(?:\.\d+)?\b|^[IWEF]\d{4} ",
-            rf"{_NUMBER} ?(?:{_TIME_UNIT}|\w+ ?(?:/|per) ?{_TIME_UNIT})",
-            rf"(?:\b|_)(?:time|took|elapsed|duration|eta|speed|throughput|pid|(?:\w+/)?{_TIME_UNIT}(?=[:=]))"
-            rf"(?![a-z])[^\d\n,;]{{0,20}}{_NUMBER}",
+            r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \w{3} +\d+ )?\d+:\d\d:\d\d(?:[.,]\d+)?(?: \d{4}\b)?",
+            r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?)?|\d{8}[-_T]\d{4,6}|^[IWEF]\d{4} ",
             r"\bv?\d+\.\d+\.\d+[\w.+-]*",  # a version
             r"(?<![\w.>])(?:<tmp>|~|\.{1,2}|[A-Z]:)?[/\\][a-z_.][^\s'\",)]*|<tmp>\S*",  # a path
             r"<[\w.]+ (?:object )?at 0x\?>",
@@ -24,6 +22,20 @@ _INCIDENTAL = re.compile(
     re.IGNORECASE,
 )
 _TOKEN = re.compile(rf"((?<![\w.])[-+]?{_NUMBER})|(\w+|\S)", re.IGNORECASE)
+_OBJECTS = re.compile(
+    r"<?\b(?:tf\.)?(?:Keras|Eager)?(?:Tensor(?:Shape|Spec)?|Variable|Dimension)(?=\(|:? (?:shape|path|id)=| ')"
+    r"|<(?:(?:tf_)?keras|tensorflow)\.[\w.]+ object at 0x\?>|<\w+ name=\w+, built=\w+>|<\w*Dataset\w* |\(\?,"
+)
+_DESCRIPTIONS = re.compile(
+    r"""(?<=Variable) '[^']*'|(?<=Tensor) '[^']*'|(?<=Tensor)\("[^"]*"|description="[^"]*"|"""
+    + _OBJECTS.pattern
+    + r"|shape=\([^)]*\)|(?:dtype|name|path|sparse|ragged)=(?:'[^']*'|[\w/.:-]+)"
+    r"|\b(?:numpy|value|type_spec|element_spec)=|\barray\(|\bNone\b"
+)
+_SHORT = 2000  # characters that a report shows of a text
+
+Durations = tuple[float, ...]
+
 _UNKNOWN = "\N{HORIZONTAL ELLIPSIS}"
 _ROUNDING = 1e-6  # of numbers near 1, which is all that is left of a sum that should cancel
 
@@ -31,6 +43,7 @@ _ROUNDING = 1e-6  # of numbers near 1, which is all that is left of a sum that s
 class _Token(NamedTuple):
     text: str
     is_number: bool
+    is_duration: bool = False
 
 
 @lru_cache(maxsize=4096)
@@ -48,12 +61,66 @@ def wording(text: str) -> tuple[str, ...]:
     return tuple("#" if token.is_number else token.text for token in _tokens(text))
 
 
-def distance(old: str, new: str, slack: float = 0.0, *, numbers_only: bool = False) -> float:
-    """The largest relative difference between their numbers, beyond `slack`; infinite if anything else differs."""
-    was, now = ([token for token in _tokens(text) if token.is_number or not numbers_only] for text in (old, new))
+def distance(
+    old: str,
+    new: str,
+    slack: float = 0.0,
+    *,
+    numbers_only: bool = False,
+    durations: tuple[Durations, Durations] = ((), ()),
+) -> float:
+    """The largest relative difference between their numbers, beyond `slack`; infinite if anything else differs.
+
+    A number does not count if it is, on both sides, one of the `durations` that the program had just measured.
+    """
+    if old == new:
+        return 0.0
+    sides = [_with_durations_marked(_tokens(text), own) for text, own in zip((old, new), durations, strict=True)]
+    was, now = (
+        [token for token in side if token.is_number or token.text == _UNKNOWN or not numbers_only] for side in sides
+    )
     if len(was) != len(now):
         return math.inf
-    return max((_distance(*pair, slack) for pair in zip(was, now, strict=True)), default=0.0)
+    pairs = (pair for pair in zip(was, now, strict=True) if not (pair[0].is_duration and pair[1].is_duration))
+    return max((_distance(*pair, slack) for pair in pairs), default=0.0)
+
+
+def _with_durations_marked(tokens: list[_Token], durations: Durations) -> list[_Token]:
+    """With so few digits that it may fit by chance, a number must also have a unit of time."""
+
+    def fits(token: _Token, following: _Token) -> bool:
+        digits, unit = _precision(token.text)
+        values = (seconds * factor for seconds in durations for factor in (1, 1000, 1 / 60))
+        is_telling = digits > 2 or bool(_TIME_UNIT.fullmatch(following.text))
+        return is_telling and any(abs(float(token.text) - value) <= (unit or 1) for value in values)
+
+    pairs = pairwise([*tokens, _Token("", False)])
+    return (
+        [one._replace(is_duration=one.is_number and fits(one, other)) for one, other in pairs] if durations else tokens
+    )
+
+
+def without_framework(text: str) -> str:
+    """`tf.Tensor([1.5], shape=(1,), dtype=float32)` gives `1.5`: what is left if TensorFlow describes nothing."""
+    return " ".join(re.sub(r"[][(){}<>,:=?]", " ", _DESCRIPTIONS.sub(" ", text)).split())
+
+
+def has_framework(text: str) -> bool:
+    return bool(_OBJECTS.search(text))
+
+
+def numbers_in(text: str) -> list[str]:
+    return [token.text for token in _tokens(text) if token.is_number]
+
+
+def first_lines_apart(old: str, new: str) -> tuple[str, str]:
+    """Of two blocks of lines, the two that are furthest apart; the first of these, if several are."""
+    if max(len(old), len(new)) < _SHORT:
+        return old, new
+    was, now = max(zip_longest(old.split("\n"), new.split("\n"), fillvalue=""), key=lambda pair: distance(*pair))
+    apart = next((index for index, pair in enumerate(zip_longest(was, now)) if pair[0] != pair[1]), 0)
+    start = max(apart - _SHORT // 4, 0) * (max(len(was), len(now)) > _SHORT)
+    return was[start : start + _SHORT], now[start : start + _SHORT]
 
 
 def common(one: str, other: str, tolerance: float) -> str | None:

@@ -23,7 +23,8 @@ class Settings:
         self.steps: int = given["steps"]  # 0 for no limit
         self.watched_steps: int = given["watched_steps"]
         self.is_old: bool = given["is_old"]
-        self.nudge: bool = given["nudge"]
+        self.nudge: int = given["nudge"]
+        self.fast_clock: bool = given["fast_clock"]
         self.is_port: bool = given["is_port"]
         # On the new side of a port. For each file that changed, the old `file:line` of each statement that has one.
         self.old_statements: Dict[str, Dict[str, str]] = given["old_statements"]

@@ -1,19 +1,30 @@
 """Following a program into the processes, threads and pools that it starts. Each public method is advice."""
 
+import collections
 import errno
 import os
 import subprocess
-import threading
-from typing import Any, Callable, Optional
+from typing import Any, Callable, Counter, Optional, Tuple
 
 from .channel import TEST_VARIABLE, VARIABLE
-from .hooks import Call, Steps
+from .hooks import Call, Steps, caller
 from .recorder import Services
+from .sites import PROJECT
 
 # Of each map or executor, only so many tasks are watched: a pool that loads data may have millions.
 MAX_TASKS = 100
 
 _BOOT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "boot")
+
+
+class _Queue:
+    """A pool's queue with another `get`. The threads of a pool share the queue itself."""
+
+    def __init__(self, queue: Any, get: Callable[..., Any]) -> None:
+        self._queue, self.get = queue, get
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._queue, name)
 
 
 class Children:
@@ -30,6 +41,7 @@ class Children:
         self._become_child, self._watch_part, self._failed = become_child, watch_part, failed
         self._settings = os.environ[VARIABLE]
         self._forks = 0
+        self._turns: Counter[Tuple[str, Optional[str]]] = collections.Counter()
 
     def started(self, call: Call) -> Steps:
         """`Popen(env=...)` may leave out the variables that bring the watcher in."""
@@ -55,23 +67,46 @@ class Children:
 
     def working(self, call: Call) -> Steps:
         """A pool's worker. Which worker gets a task is chance, so each task is watched by itself."""
-        if threading.get_ident() == threading.main_thread().ident:
-            queue, get = call.args[0], call.args[0].get
+        queue, get = call.args[0], call.args[0].get
 
-            def get_task(*args: Any, **kwargs: Any) -> Any:
-                self._watch_part(None)
-                task = get(*args, **kwargs)
-                numbers = task[:2] if isinstance(task, tuple) else [getattr(task, "work_id", MAX_TASKS)]
-                if numbers[-1] < MAX_TASKS:
-                    self._watch_part("task " + ".".join(map(str, numbers)))
-                return task
+        def get_task(*args: Any, **kwargs: Any) -> Any:
+            self._watch_part(None)
+            task = get(*args, **kwargs)
+            numbers = task[:2] if isinstance(task, tuple) else [getattr(task, "work_id", MAX_TASKS)]
+            if numbers[-1] < MAX_TASKS:
+                self._watch_part("task " + ".".join(map(str, numbers)))
+            return task
 
-            queue.get = get_task
+        call.args = (_Queue(queue, get_task), *call.args[1:])
         yield
 
     def thread_started(self, call: Call) -> Steps:
-        self._report_errors_of(call.args[0], contained=call.args[0].daemon)
+        """A thread goes by its turn among those that the project, or one package, has started."""
+        frame, sites = caller(), self._services.sites
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        name = None
+        if sites.is_users(frame):
+            whose = "" if sites.kind_of(frame.f_code) == PROJECT else " of " + package
+            name = self._numbered("thread {}" + whose)
+        self._report_errors_of(call.args[0], contained=call.args[0].daemon, name=name)
         yield
+
+    def task_made(self, call: Call) -> Steps:
+        """Advice for what a `ThreadPoolExecutor` is to run."""
+        if self._services.sites.here().file:
+            vars(call.args[0])["_tfcompat_name"] = self._numbered("thread task {}")
+        yield
+
+    def task_run(self, call: Call) -> Steps:
+        self._watch_part(vars(call.args[0]).get("_tfcompat_name"))
+        yield
+        self._watch_part(None)
+
+    def _numbered(self, name: str) -> Optional[str]:
+        """None after the first `MAX_TASKS`. Each test counts for itself."""
+        self._turns[name, os.environ.get(TEST_VARIABLE)] += 1
+        turn = self._turns[name, os.environ.get(TEST_VARIABLE)]
+        return name.format(turn) if turn <= MAX_TASKS else None
 
     def task_failed(self, call: Call) -> Steps:
         """The program may never ask for the task's result."""
@@ -93,16 +128,21 @@ class Children:
             call.function = rename_or_move
         yield
 
-    def _report_errors_of(self, runner: Any, contained: bool) -> None:
+    def _report_errors_of(self, runner: Any, contained: bool, name: Optional[str] = None) -> None:
         """A thread or process prints the error that ends it, and its starter goes on."""
 
         def run() -> None:
             del runner.run
+            if name:
+                self._watch_part(name)
             try:
                 runner.run()
             except Exception as error:
                 self._services.hooks.attempt(self._failed, error, contained)
                 raise
+            finally:
+                if name:
+                    self._watch_part(None)
 
         if "run" not in vars(runner):
             runner.run = run

@@ -10,7 +10,7 @@ from .recorder import SAMPLED_STEPS, Recorder, Trace
 from .sites import FRAMEWORK, Site
 from .taps import Taps
 from .targets import keras_root
-from .tensors import float_tensors, is_eager
+from .tensors import MAX_RESULTS, float_tensors, is_eager
 from .training import Training
 
 
@@ -58,7 +58,7 @@ class Functions:
             recorder.traces[-1].trains = True
         if outermost and known.site and known.calls <= recorder.settings.watched_steps:
             probe = Probe("result", known.site.key + "::result", "result of {}()".format(function._name), known.site)
-            self._taps.read(probe, float_tensors(call.result))
+            self._taps.read(probe, float_tensors(call.result, MAX_RESULTS))
         if site and known.trains and recorder.steps == steps_before:
             training.end(site)
 

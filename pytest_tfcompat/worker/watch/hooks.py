@@ -5,7 +5,7 @@ import functools
 import inspect
 import sys
 import threading
-from types import BuiltinFunctionType, ModuleType
+from types import BuiltinFunctionType, FrameType, ModuleType
 from typing import Any, Callable, ContextManager, Dict, Iterator, Optional, Tuple
 
 
@@ -86,6 +86,14 @@ class Hooks(threading.local):
         with contextlib.suppress(TypeError, ValueError):  # Keras reads signatures without following __wrapped__.
             vars(wrapper)["__signature__"] = inspect.signature(original)
         setattr(owner, name, wrapper)
+
+
+def caller() -> FrameType:
+    """For advice, before it yields: the frame that made the call."""
+    frame = sys._getframe(2)
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    return frame
 
 
 class _Builtin:

@@ -31,34 +31,34 @@ class InitialValues:
         self._partners: Dict[str, Optional[Stored]] = {}
         self._kept: Set[str] = set(self._recorder.settings.kept_statements)
 
-    def share(self, probe: Probe, name: str, value: Any) -> Tuple[str, Any]:
-        """The key of the variable's partner on the old side, and the value to start from. No key: it has none."""
+    def share(self, probe: Probe, name: str, value: Any, summary: Dict[str, Any]) -> Tuple[str, Any]:
+        """The key of the variable's partner on the old side, if it has one; and other values to start from, if any."""
         import numpy
 
         settings = self._recorder.settings
-        numbers = value.astype("float64")  # 2.4's bfloat16 has no minimum.
-        constant = float(numbers.flat[0]) if value.size and numpy.ptp(numbers) == 0 else None
-        own = Stored(
-            probe.key, probe.site.key, name, [size for size in value.shape if size != 1], value.dtype.name, constant
-        )
+        constant = None if summary["deviation"] else summary["mean"]
+        shape = [size for size in value.shape if size != 1]
+        own = Stored(probe.key, probe.site.key, name, shape, value.dtype.name, constant)
         turn = str(self._recorder.count("initialised", own.key))
         self._bytes += value.nbytes
         if settings.is_old and self._bytes <= MAX_SHARED_BYTES and not os.path.exists(self._path(own.key, turn)):
             self._store(own, turn, value)
+            if not settings.nudge:
+                return own.key, None
         partner = own if settings.is_old else self._partner(own)
         if partner is None or not os.path.exists(self._path(partner.key, turn)):
-            return "", value
+            return "", None
         stored = numpy.fromfile(self._path(partner.key, turn), "uint8")
-        shared = stored.view(value.dtype if partner.dtype == own.dtype else partner.dtype).astype(value.dtype)
+        shared = stored.view(value.dtype if partner.dtype == own.dtype else partner.dtype)
+        shared = shared.astype(value.dtype, copy=False).reshape(value.shape)
         if settings.nudge:
-            signs = numpy.random.RandomState(0).choice([-2, 2], shared.size)
-            shared = (shared * (1 + signs * float(numpy.finfo("float32").eps))).astype(value.dtype)
-        return partner.key, shared.reshape(value.shape)
+            shared = nudged(shared, settings.nudge)
+        return partner.key, None if numpy.array_equal(shared, value) else shared
 
     def _store(self, own: Stored, turn: str, value: Any) -> None:
         draft = "{}.{}".format(self._path(own.key, turn), os.getpid())
         with open(draft, "wb") as file:
-            file.write(value.tobytes())
+            file.write(value.reshape(-1).view("uint8").data)
         os.replace(draft, self._path(own.key, turn))
         with open(self._path("index"), "a") as index:
             index.write(json.dumps(own) + "\n")
@@ -86,3 +86,12 @@ class InitialValues:
     def _path(self, *key: str) -> str:
         name = "\n".join([self._recorder.title, *key]).encode("utf-8", "replace")
         return os.path.join(self._recorder.settings.initial_values, hashlib.sha256(name).hexdigest())
+
+
+def nudged(value: Any, size: int) -> Any:
+    """Each element is moved up or down by `size` times the rounding of a float32."""
+    import numpy
+
+    signs = numpy.random.RandomState(size).randint(2, size=min(value.size, 65521)) * 2 - 1
+    factors = (1 + signs * size * float(numpy.finfo("float32").eps)).astype("float32")
+    return (value * numpy.resize(factors, value.size).reshape(value.shape)).astype(value.dtype, copy=False)

@@ -7,26 +7,29 @@ import sys
 from typing import Any, Dict, Iterator, List
 
 from .hooks import Call, Steps
+from .plans import Fit
 from .probes import ByIdentity, Probe
-from .randomness import Randomness
 from .recorder import SAMPLED_STEPS, Recorder
+from .shuffling import Shuffling
 from .sites import PROJECT, Site, stack
 from .taps import Taps
 from .targets import keras_root
-from .tensors import MAX_TENSORS, is_eager, is_float_array, leaves, summarise
+from .tensors import MAX_RESULTS, is_eager, is_float_array, leaves, length_of, summarise
 from .training import Training
 
 MAX_EPOCHS = 1000
 
 
 class KerasLoops:
-    def __init__(self, recorder: Recorder, randomness: Randomness, taps: Taps, training: Training) -> None:
+    def __init__(self, recorder: Recorder, shuffling: Shuffling, taps: Taps, training: Training) -> None:
         self._recorder = recorder
-        self._randomness = randomness
+        self._shuffling = shuffling
         self._taps = taps
         self._training = training
         self._loss_sites = ByIdentity()
         self._callbacks: List[Any] = []
+        self._arguments: Dict[str, Any] = {}  # of the running fit
+        self._epoch = 0
         self._is_paused = False
         self._setters: List[Any] = []  # the callbacks that have set the model's weights
 
@@ -48,15 +51,14 @@ class KerasLoops:
         self._model, self._stopped = call.args[0], False
         self._loss_sum = self._examples = 0.0
         self._epoch_is_new = True
-        if self._training.has_had_enough(site):  # A loop around fit.
-            self._training.begin(site)
+        self._steps_taken = 0
         with self._inside(call, site, driven=self._add_callback(call)):
             yield
         for callback in self._callbacks if call.error is None else ():
             made, name = self._recorder.made_at.get(callback) or site, type(callback).__name__
             fields = {"sets weights": any(each is callback for each in self._setters)}
             self._recorder.fact("callback", "{}::{}".format(made.key, name), name, made, fields)
-        self._callbacks, self._setters, self._model = [], [], None
+        self._callbacks, self._setters, self._model, self._arguments = [], [], None, {}
 
     def applied(self, call: Call) -> Steps:
         recorder, name = self._recorder, call.function.__name__
@@ -69,7 +71,7 @@ class KerasLoops:
             yield
             if call.error is None:
                 what = "result" if "predict" in name else "metric"
-                arrays = list(filter(is_float_array, leaves(call.result)))[:MAX_TENSORS]
+                arrays = list(filter(is_float_array, leaves(call.result)))[:MAX_RESULTS]
                 self._taps.read_arrays(Probe(what, site.key + "::result", "result of " + name, site), arrays)
                 if trains:
                     self._training.end(site)
@@ -78,10 +80,12 @@ class KerasLoops:
     def _inside(self, call: Call, site: Site, driven: bool) -> Iterator[None]:
         self._recorder.loss_site = self._loss_sites.get(call.args[0]) or site
         self._recorder.loop, self._training.driven = site, driven
+        self._recorder.infers = call.function.__name__.startswith(("predict", "evaluate", "test"))
         try:
             yield
         finally:
             self._follow_lines(True)
+            self._recorder.infers = False
             self._recorder.loop, self._training.driven = None, False
 
     def _follow_lines(self, follows: bool) -> None:
@@ -100,13 +104,16 @@ class KerasLoops:
         root = keras_root(inspect.unwrap(call.function).__globals__["__name__"])
         if type(theirs).__name__ == "CallbackList" or root + "callbacks" not in sys.modules:
             return False
-        callback = self._callback(sys.modules[root + "callbacks"].Callback)
+        self._arguments = {name: each.default for name, each in signature.parameters.items()}
+        self._arguments.update(bound.arguments)
+        self._listener = callback = self._callback(sys.modules[root + "callbacks"].Callback)
         self._callbacks = list(theirs) if isinstance(theirs, (list, tuple)) else [theirs]
         bound.arguments["callbacks"] = [callback, *self._callbacks]
         is_dataset = "Dataset" in type(bound.arguments.get("x")).__name__ and hasattr(bound.arguments["x"], "map")
         if self._recorder.recording and "shuffle" in signature.parameters and not is_dataset:
             if not inspect.isgenerator(bound.arguments.get("x")):
-                self._randomness.note_shuffle(bool(bound.arguments.get("shuffle", True)))
+                size = length_of(next(leaves(bound.arguments.get("x")), None))
+                self._shuffling.note("fit", size if bound.arguments.get("shuffle", True) else 1, size)
             bound.arguments["shuffle"] = False
         call.args, call.kwargs = bound.args, bound.kwargs
         return True
@@ -116,6 +123,7 @@ class KerasLoops:
         methods = {
             "on_batch_begin": lambda _, batch, logs=None: attempt(self._training.begin, self._site),
             "on_batch_end": lambda _, batch, logs=None: attempt(self._batch_ended, logs or {}),
+            "on_epoch_begin": lambda _, epoch, logs=None: setattr(self, "_epoch", epoch),
             "on_epoch_end": lambda _, epoch, logs=None: attempt(self._epoch_ended, logs or {}),
         }
         listener = type("Listener", (base,), methods)()
@@ -134,11 +142,17 @@ class KerasLoops:
         if self._epoch_is_new:
             self._epoch_is_new = False
             self._read_learning_rate()
-        training.end(site)
-        self._follow_lines(training.is_watched(site))
-        if training.has_had_enough(site) and not self._stopped:
+        self._steps_taken += 1
+        if training.end(site, self._fit() if self._recorder.settings.steps else None):
             self._stopped = self._model.stop_training = True  # The program goes on to evaluate and save.
-            training.report_stop(site)
+        self._follow_lines(training.is_watched(site))
+
+    def _fit(self) -> Fit:
+        given = self._listener.params
+        steps = given.get("steps")
+        if not steps and given.get("samples") and given.get("batch_size"):  # Before 2.1.
+            steps = -(-given["samples"] // given["batch_size"])
+        return Fit(self._arguments, self._callbacks, steps and int(steps), self._epoch, self._steps_taken)
 
     def _epoch_ended(self, logs: Dict[str, Any]) -> None:
         self._follow_lines(True)

@@ -2,16 +2,16 @@
 
 import inspect
 import re
-from typing import Any, Dict, NamedTuple
+from typing import Any, NamedTuple
 
+from .augmentation import Augmentation, draws_in_its_own_way
 from .hooks import Call, Steps
 from .probes import ByIdentity, Probe
-from .randomness import Randomness
 from .recorder import Recorder
 from .sites import Site, stack
 from .taps import Taps
 from .targets import keras_root
-from .tensors import float_tensors, leaves, numeric_tensors
+from .tensors import float_tensors, numeric_tensors
 
 # They are layers in Keras 2 only, or exist there only.
 _NOT_COMPUTING = {"Metric", "InputLayer", "TFOpLambda", "TensorFlowOpLayer", "AddLoss", "AddMetric"}
@@ -31,13 +31,17 @@ def ancestry(thing: Any) -> "set[str]":
 
 
 class Layers:
-    def __init__(self, recorder: Recorder, randomness: Randomness, taps: Taps) -> None:
+    def __init__(self, recorder: Recorder, taps: Taps) -> None:
         self._recorder = recorder
-        self._randomness = randomness
+        self._augmentation = Augmentation(recorder)
         self._taps = taps
         self._identities = ByIdentity()
         self._calling: Any = None
         self._calls = 0
+
+    def adopt(self, parent: "Layers") -> None:
+        """For a thread, which calls layers that another has made."""
+        self._identities = parent._identities
 
     def identify(self, layer: Any) -> Identity:
         """By the line that made it, its class and its turn. Names differ between releases."""
@@ -60,19 +64,18 @@ class Layers:
         yield
 
     def called(self, call: Call) -> Steps:
-        recorder, layer, randomness = self._recorder, call.args[0], self._randomness
+        recorder, layer = self._recorder, call.args[0]
         recorder.composite_calls += 1
         identity = self.identify(layer)
         if identity.inner or layer is self._calling or ancestry(layer) & _NOT_COMPUTING:
             return
-        if _draws_in_its_own_way(layer) and len(call.args) < 3:
-            if not recorder.count("noise", identity.key):
-                recorder.fact("noise", identity.key, identity.label, identity.site, _strengths(layer))
-            call.kwargs["training"] = False
         calls = self._calls = self._calls + 1
         outer, self._calling = self._calling, layer
         recorder.calling.append(identity.key)
-        with randomness.apart_from_program():
+        if draws_in_its_own_way(layer) and "call" not in vars(layer):
+            with self._augmentation.switched_off(layer, call.args[1:], identity.key, identity.label, identity.site):
+                yield
+        else:
             yield
         recorder.calling.pop()
         self._calling = outer
@@ -118,25 +121,6 @@ def _outside_constructor(layer: Any) -> Any:
     """The frame that asked for the layer, not the line where its own class calls `super().__init__`."""
     own = [each for each in stack() if each.f_code.co_name == "__init__" and each.f_locals.get("self") is layer]
     return own[-1].f_back if own else None
-
-
-def _draws_in_its_own_way(layer: Any) -> bool:
-    """Releases use the same random numbers differently in these, so the only way to draw alike is not to draw."""
-    kind = type(layer)
-    if not keras_root(kind.__module__) or kind.__name__.startswith("RandomFourier"):
-        return False
-    if ancestry(layer) & {"RNN", "Bidirectional"}:
-        return True
-    return kind.__name__.startswith(("Rand", "AugMix", "CutMix", "MixUp", "AlphaDropout"))
-
-
-def _strengths(layer: Any) -> Dict[str, float]:
-    """How much noise a layer adds when it trains. A range counts by its end that is furthest from zero."""
-    config = getattr(layer, "forward_layer", layer).get_config()
-    found = {
-        name: list(leaves(value)) for name, value in config.items() if name.endswith(("dropout", "factor", "rate"))
-    }
-    return {name: float(max(map(abs, ends))) for name, ends in found.items() if None not in ends}
 
 
 def _is_container(layer: Any) -> bool:

@@ -5,7 +5,9 @@ import math
 import numbers
 from typing import Any, Dict, Optional
 
+from .configs import plain_fields
 from .hooks import Call, Steps
+from .plans import Plans
 from .probes import ByIdentity, Probe
 from .recorder import Recorder
 from .sites import Site
@@ -18,14 +20,22 @@ _NOT_SETTINGS = {"name", "jit_compile", "is_legacy_optimizer", "use_locking", "u
 
 
 class Optimizers:
-    def __init__(self, recorder: Recorder, taps: Taps, training: Training) -> None:
+    def __init__(self, recorder: Recorder, taps: Taps, training: Training, plans: Plans) -> None:
         self._recorder = recorder
         self._taps = taps
         self._training = training
+        self._plans = plans
         self._described = ByIdentity()
         self._applying = False
         self._any_applied = False
         self._manual_step: Optional[Site] = None
+
+    def made(self, call: Call) -> Steps:
+        """A loop that makes optimizers is one over models, and `--steps` lets each of them train."""
+        self._recorder.made_at.set(call.args[0], self._recorder.sites.here())
+        for loop in () if self._recorder.loop else self._recorder.loops.running():
+            loop.makes_models = True
+        yield
 
     def applied(self, call: Call) -> Steps:
         if self._applying:  # A subclass, or a wrapper around another optimizer.
@@ -34,6 +44,7 @@ class Optimizers:
         self._any_applied, self._manual_step = True, None
         if not self._described.get(optimizer):
             self._described.set(optimizer, True)
+            self._plans.note_optimizer(optimizer, self._recorder.made_at.get(optimizer) or site)
             training.after_step.append(functools.partial(self._describe, optimizer, site))
         is_step = is_eager() and not training.driven
         if is_step:
@@ -102,7 +113,7 @@ def _settings(optimizer: Any) -> Dict[str, Any]:
             continue
         if isinstance(value, dict) and "class_name" in value:  # A schedule.
             schedule = {"schedule's " + key: each for key, each in value.get("config", {}).items()}
-            settings.update((key, float(each)) for key, each in schedule.items() if isinstance(each, numbers.Real))
+            settings.update(plain_fields(schedule, without=["schedule's name"]))
             value = value["class_name"]
         elif isinstance(value, numbers.Real) and not isinstance(value, bool):
             value = float("{:.6g}".format(float(value))) if math.isfinite(value) else str(value)

@@ -1,11 +1,15 @@
 """What the program's own code prints and writes. TensorFlow's and Keras's output is left out."""
 
+import contextlib
 import os
 import re
+import threading
 import weakref
-from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set
+from typing import Any, Callable, Dict, NamedTuple, Optional, Set
 
 from ..normalise import normalise
+from .clocks import Clocks
+from .flags import without_frameworks_flags
 from .hooks import Call, Steps
 from .probes import Probe
 from .recorder import Recorder
@@ -13,12 +17,13 @@ from .sites import PROJECT, Site, stack
 from .taps import Taps
 from .tensors import internal, is_eager, numeric_tensors, summarise
 from .weights import Weights
+from .written import content_of
 
-MAX_FILES = 50
-MAX_TEXT = 4000
-MAX_TEXTS = 2000  # from one line, or one file
-MAX_FILE_BYTES = 2**28
-# A line that prints during training is read at so many different steps, since the weights are read each time.
+MAX_FILES = 2000
+MAX_HELD_FILES = 50  # So many are followed through a rename.
+MAX_TEXT = 2**20
+MAX_TEXTS = 50_000  # from one line
+# For a line that prints during training, the weights are read at so many different steps.
 MAX_MOMENTS = 12
 
 # They pass on what their caller wants to say.
@@ -28,16 +33,18 @@ _FRAMEWORKS = re.compile(r"(tensorflow(_core)?|tensorboard|(tf_)?keras|importlib
 
 class _Written(NamedTuple):
     probe: Probe
-    descriptor: int  # our own, which still leads to the file after a rename
+    descriptor: Optional[int]  # our own, which still leads to the file after a rename
     inode: int
     opened: Callable[[], Any]
 
 
 class Outputs:
-    def __init__(self, recorder: Recorder, weights: Weights, taps: Taps) -> None:
+    def __init__(self, recorder: Recorder, weights: Weights, taps: Taps, clocks: Clocks) -> None:
         self._recorder = recorder
         self._weights = weights
         self._taps = taps
+        self._clocks = clocks
+        self._flags: Dict[str, Set[str]] = {}  # the framework's that each line has printed
         self._pending: Dict[Site, str] = {}
         self._moments: Dict[str, Set[int]] = {}
         self._files: Dict[str, _Written] = {}
@@ -46,8 +53,10 @@ class Outputs:
         """Advice for `write` on stdout and stderr. One reading holds all that is written up to the end of a line."""
         site = self._speaker()
         # While a function is traced Python runs as often as the release likes, and tensors have no values.
-        if site and not self._recorder.test and not _is_tracing():
-            self._pending[site] = text = (self._pending.get(site, "") + call.args[0])[-4 * MAX_TEXT :]
+        # How often a thread in the background speaks is chance, unless it computes.
+        is_chance = threading.current_thread().daemon and not self._recorder.has_numbers
+        if site and not (self._recorder.test or is_chance or _is_tracing()):
+            self._pending[site] = text = (self._pending.get(site, "") + call.args[0])[-MAX_TEXT:]
             if text.endswith("\n"):
                 self._send_printed(site)
         yield
@@ -73,8 +82,8 @@ class Outputs:
     def finish(self) -> None:
         for site in list(self._pending):
             self._send_printed(site)
-        for written in self._files.values():
-            self._recorder.hooks.attempt(self._send_file, written)
+        for path, written in self._files.items():
+            self._recorder.hooks.attempt(self._send_file, path, written)
 
     def _speaker(self) -> Optional[Site]:
         for frame in stack():
@@ -87,14 +96,26 @@ class Outputs:
         return None
 
     def _send_printed(self, site: Site) -> None:
-        recorder, text = self._recorder, self._pending.pop(site)
+        recorder, whole = self._recorder, self._pending.pop(site)
+        text, flags = without_frameworks_flags(whole)
+        if flags:
+            self._flags.setdefault(site.key, set()).update(flags)
+            fields = {"names": sorted(self._flags[site.key])}
+            recorder.fact("flags", site.key + "::flags", "output of line {}".format(site.line), site, fields)
         moments = self._moments.setdefault(site.key, set())
         if len(moments) < MAX_MOMENTS:
             moments.add(recorder.steps)
-        if text.strip() and recorder.steps in moments and recorder.count("printed lines", site.key) < MAX_TEXTS:
+        if recorder.steps in moments:
             self._weights.catch_up()
-            label = "output of line {}".format(site.line)
-            recorder.numbers(Probe("printed", site.key, label, site, text=normalise(text, MAX_TEXT)), [])
+        if len(whole) >= MAX_TEXT or recorder.count("printed lines", site.key) >= MAX_TEXTS:
+            self._too_much("line {} of {} prints more than can be compared".format(site.line, site.file))
+        elif text.strip():
+            probe = Probe("printed", site.key, "output of line {}".format(site.line), site)
+            recorder.numbers(probe._replace(text=normalise(text, MAX_TEXT), durations=self._clocks.durations()), [])
+
+    def _too_much(self, message: str) -> None:
+        if not self._recorder.count("too much", message):
+            self._recorder.channel.send("trouble", message=message)
 
     def _note(self, name: Any, mode: str, file: Any) -> None:
         recorder = self._recorder
@@ -111,54 +132,45 @@ class Outputs:
         if by_framework or by_shim or recorder.test:
             return
         site = recorder.sites.here()
-        if site.file and len(self._files) < MAX_FILES and os.path.isdir(os.path.dirname(path)):
-            if path in self._files:
-                self._files[path] = self._files[path]._replace(opened=weakref.ref(file))
-            elif os.path.isfile(path) or not os.path.exists(path):
-                descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)  # gfile would make it at the first write.
-                probe = Probe("file", recorder.numbered(site.key + "::file"), "file " + os.path.basename(path), site)
-                self._files[path] = _Written(probe, descriptor, os.fstat(descriptor).st_ino, weakref.ref(file))
-
-    def _send_file(self, written: _Written) -> None:
-        """Text line by line, and NumPy's files as arrays. Any other file is sent empty, and listed as not compared."""
-        recorder, theirs, status = self._recorder, written.opened(), os.fstat(written.descriptor)
-        if status.st_ino != written.inode:  # The program has closed our descriptor.
+        if not (site.file and os.path.isdir(os.path.dirname(path))):
             return
+        if path in self._files:
+            self._files[path] = self._files[path]._replace(opened=weakref.ref(file))
+        elif len(self._files) >= MAX_FILES:
+            self._too_much("the program writes more than {:,} files".format(MAX_FILES))
+        elif os.path.isfile(path) or not os.path.exists(path):
+            descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)  # gfile would make it at the first write.
+            probe = Probe("file", recorder.numbered(site.key + "::file"), "file " + os.path.basename(path), site)
+            written = _Written(probe, descriptor, os.fstat(descriptor).st_ino, weakref.ref(file))
+            if len(self._files) >= MAX_HELD_FILES:
+                os.close(descriptor)
+                written = written._replace(descriptor=None)
+            self._files[path] = written
+
+    def _send_file(self, path: str, written: _Written) -> None:
+        recorder, theirs, probe = self._recorder, written.opened(), written.probe
         if theirs is not None and not getattr(theirs, "closed", False):
             theirs.flush()
-        with open(written.descriptor, "rb") as file:
-            start, texts, arrays = file.read(6), [], []
-            file.seek(0)
-            if start.startswith((b"\x93NUMPY", b"PK")) and status.st_size < MAX_FILE_BYTES:
-                arrays = _arrays_in(file)
-            else:
-                content = file.read(MAX_TEXT * MAX_TEXTS)
-                texts = [] if b"\0" in content else _pieces(content.decode("utf-8", "replace"))
-        if status.st_nlink:  # Otherwise it was a temporary file.
-            self._weights.catch_up()
-            for text in texts:
-                recorder.numbers(written.probe._replace(text=normalise(text, 2 * MAX_TEXT)), [])
-            if not texts:
-                recorder.numbers(written.probe, list(map(summarise, arrays)))
+        is_held = False
+        with contextlib.suppress(OSError):  # The program may have closed our descriptor.
+            is_held = written.descriptor is not None and os.fstat(written.descriptor).st_ino == written.inode
+        if not (is_held or os.path.isfile(path)):
+            return
+        with open(written.descriptor if is_held and written.descriptor else path, "rb") as file:
+            status = os.fstat(file.fileno())
+            if not status.st_nlink:  # It was a temporary file.
+                return
+            content = content_of(file, status.st_size)
+        self._weights.catch_up()
+        for text in content.texts:
+            recorder.numbers(probe._replace(text=normalise(text, MAX_TEXT), durations=self._clocks.durations()), [])
+        if content.arrays:
+            recorder.numbers(probe._replace(key=probe.key + "::arrays"), list(map(summarise, content.arrays)))
+        if content.checksum:
+            what = "picture" if content.is_picture else "bytes"
+            recorder.fact(what, probe.key, probe.label, probe.site, {"checksum": content.checksum}, owner=probe.label)
 
 
 def _is_tracing() -> bool:
     ops = internal("framework.ops")
     return hasattr(ops, "inside_function") and not is_eager() and bool(ops.inside_function())
-
-
-def _pieces(content: str) -> List[str]:
-    """Its lines. A long one is cut after every hundredth comma, which falls at the same place on both sides."""
-    pieces = (piece for line in content.splitlines() for piece in re.findall(r"(?:[^,]*,){100}|.+", line))
-    return [piece for piece in pieces if piece.strip()][:MAX_TEXTS]
-
-
-def _arrays_in(file: Any) -> List[Any]:
-    import numpy
-
-    try:
-        loaded = numpy.load(file, allow_pickle=False)
-        arrays = [loaded[name] for name in sorted(loaded.files)] if hasattr(loaded, "files") else [loaded]
-    except (ValueError, OSError):  # Objects, or another kind of archive.
-        return []
-    return [array for array in arrays if isinstance(array, numpy.ndarray) and array.dtype.kind in "biufSU"]

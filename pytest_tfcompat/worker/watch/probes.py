@@ -27,6 +27,7 @@ class Probe(NamedTuple):
     trainable: bool = False
     partner: str = ""  # of an initial value: the key of the old side's variable that replaces it
     text: str = ""  # that was printed or written
+    durations: Tuple[float, ...] = ()  # in seconds, which the program had just measured
 
 
 class ByIdentity:

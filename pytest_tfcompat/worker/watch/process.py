@@ -10,13 +10,14 @@ import sys
 import threading
 import traceback
 from types import ModuleType
-from typing import Any, Callable, ContextManager, Dict, Optional, Set
+from typing import Any, Callable, Dict, Iterator, Optional, Set
 
 from .. import normalise
 from . import targets
 from .channel import TEST_VARIABLE, VARIABLE, Channel, Settings
 from .children import Children
 from .hooks import Advice, AfterImport, Call, Hooks, Steps
+from .loops import Loops
 from .pytest_listener import PytestListener
 from .reach import Reach
 from .recorder import Recorder, Services
@@ -33,6 +34,7 @@ _ALREADY_IMPORTED = (
     "subprocess",
     "sys",
     "threading",
+    "time",
     "warnings",
 )  # by our own modules
 _SLOW_TO_IMPORT = ("tensorflow", "keras", "tf_keras", "tensorflow.contrib")
@@ -40,12 +42,28 @@ _SLOW_TO_IMPORT = ("tensorflow", "keras", "tf_keras", "tensorflow.contrib")
 
 class Process:
     def __init__(self) -> None:
+        self.hooks = Hooks(self._trouble)
+        self._watcher: Optional[Watcher] = None
+        self.configure()
+        finder = AfterImport(self._wanted, lambda module: self.hooks.attempt(self._imported, module), self._importing)
+        sys.meta_path.insert(0, finder)
+        atexit.register(self.hooks.attempt, self._exiting)
+        for name in _ALREADY_IMPORTED:
+            self._imported(sys.modules[name])
+        for stream in filter(None, (sys.stdout, sys.stderr) if self.settings.watch_program else ()):
+            vars(stream)["write"] = stream.write
+            self.hooks.around(stream, "write", functools.partial(self._advice, "outputs.printed"))
+        if self.settings.steps:
+            self.loops.install(self.reach.install)
+
+    def configure(self) -> None:
+        """Begin to report, as the environment's settings ask."""
         self.settings = settings = Settings(os.environ[VARIABLE])
         self.channel = Channel(settings.events)
-        self.hooks = Hooks(self._trouble)
         self.sites = Sites(settings.roots, settings.old_statements)
         self.reach = Reach(self.sites, settings.follow_lines)
-        self._services = Services(settings, self.channel, self.sites, self.hooks, self.reach)
+        self.loops = Loops(self.sites)
+        self._services = Services(settings, self.channel, self.sites, self.hooks, self.reach, self.loops)
         self._results = Results(self.channel, self.sites, self._test_changed, self.reach)
         self.children = Children(self._services, self.become_child, self.watch_part, self.failed)
         self.pytest = PytestListener(self._results, self.sites, settings.finished_tests)
@@ -56,22 +74,13 @@ class Process:
         self._is_child = False
         self._troubles: Set[str] = set()
         self._owner = (os.getpid(), threading.get_ident())
+        self._threads: Dict[int, Watcher] = {}  # the watchers of the others
         self._may_watch = bool(settings.watch_program or settings.watch_tests or settings.steps)
-        self._watcher: Optional[Watcher] = None
 
         normalise.hide(os.environ.get("TMPDIR", ""), "<tmp>")
         for root in settings.roots:
             normalise.hide(os.path.join(root, ""), "")
         self.channel.send("milestone", what="started")
-        sys.meta_path.insert(
-            0, AfterImport(self._wanted, lambda module: self.hooks.attempt(self._imported, module), self._importing)
-        )
-        atexit.register(self.hooks.attempt, self._exiting)
-        for name in _ALREADY_IMPORTED:
-            self._imported(sys.modules[name])
-        for stream in filter(None, (sys.stdout, sys.stderr) if settings.watch_program else ()):
-            vars(stream)["write"] = stream.write
-            self.hooks.around(stream, "write", functools.partial(self._advice, "outputs.printed"))
         if self._test:
             self.channel.send("milestone", what="exited")
         self.watch_part("subprocess" if self._test else "")
@@ -79,8 +88,14 @@ class Process:
     def _wanted(self, name: str) -> bool:
         return name in (*_SLOW_TO_IMPORT, "numpy.random") or bool(targets.of(name, self._may_watch))
 
-    def _importing(self, name: str) -> ContextManager[Any]:
-        return self.reach.paused() if name in _SLOW_TO_IMPORT else contextlib.ExitStack()
+    @contextlib.contextmanager
+    def _importing(self, name: str) -> Iterator[None]:
+        with contextlib.ExitStack() as stack:
+            if name in _SLOW_TO_IMPORT:
+                stack.enter_context(self.reach.paused())
+                if self._watcher and self._watcher.recorder.recording:
+                    stack.enter_context(self._watcher.randomness.apart_from_import())
+            yield
 
     def _imported(self, module: ModuleType) -> None:
         if module.__name__ == "tensorflow":
@@ -96,15 +111,16 @@ class Process:
                         self.hooks.around(owner, name, functools.partial(self._advice, target.advice))
 
     def _advice(self, name: str) -> Optional[Advice]:
-        """The advice of this name, if it applies now. Other threads run in no fixed order, so they are not watched."""
+        """The advice of this name, if it applies now."""
         find: Callable[[object], Advice] = operator.attrgetter(name)
-        watcher = self._watcher
         if hasattr(self, name.partition(".")[0]):
             return find(self)
-        if watcher and self._owner == (os.getpid(), threading.get_ident()):
+        is_owner = self._owner == (os.getpid(), threading.get_ident())
+        watcher = self._watcher if is_owner else self._threads.get(threading.get_ident())
+        if watcher:
             return find(watcher) if watcher.recorder.recording or name.startswith(targets.NEEDED_FOR_STEPS) else None
-        if watcher and name.startswith("keras_loops."):
-            self._tell_once("thread", "a model was run in another thread, which is not watched")
+        if self._watcher and name.startswith("keras_loops."):
+            self._tell_once("thread", "a model was run in a thread that is not watched")
         return None
 
     def become_child(self, name: str, forked: bool = False, disposable: bool = False) -> None:
@@ -114,6 +130,7 @@ class Process:
                 self._watcher.detach()
             self._watcher, self._exit, self._test = None, None, self._results.current or self._test
             self.channel.renew()
+            self._threads = {}
             self._owner = (os.getpid(), threading.get_ident())
         self._is_child = True
         if "tensorflow" in sys.modules:
@@ -124,6 +141,9 @@ class Process:
 
     def watch_part(self, name: Optional[str]) -> None:
         """From here on, watch this part of the program or of the running test. Empty is the whole; None, nothing."""
+        if threading.get_ident() != self._owner[1]:
+            self.hooks.attempt(self._watch_thread, name)
+            return
         self.hooks.attempt(self._finish)
         settings = self.settings
         recording = self._test in settings.watch_tests if self._test else settings.watch_program
@@ -170,6 +190,18 @@ class Process:
         self._owner = (os.getpid(), threading.get_ident())
         self._watcher = Watcher(Recorder(self._services, test, part, recording))
         self._watcher.start()
+
+    def _watch_thread(self, name: Optional[str]) -> None:
+        earlier, parent = self._threads.pop(threading.get_ident(), None), self._watcher
+        if earlier:
+            earlier.finish()
+        if name and parent:
+            theirs = parent.recorder
+            recorder = Recorder(
+                self._services, theirs.test, ", ".join(filter(None, [theirs.child, name])), theirs.recording
+            )
+            self._threads[threading.get_ident()] = watcher = Watcher(recorder, parent)
+            watcher.start()
 
     def _finish(self) -> None:
         watcher, self._watcher = self._watcher, None

@@ -1,20 +1,20 @@
 """Making two runs draw the same random numbers, on any release and across a port.
 
-Releases use the same seed differently, so the watcher chooses the seeds, and data is not shuffled. Initializers keep
+Releases use the same seed differently, so the watcher chooses the seeds. Initializers keep
 the program's own seeds: their values are recorded, and then replaced (see initial.py).
 """
 
 import collections
 import contextlib
-import importlib
 import inspect
 import random
 import re
 import sys
 import zlib
-from typing import Any, Iterator
+from typing import Any, Iterator, Optional
 
-from .hooks import Call, Steps
+from .hooks import Call, Steps, caller
+from .initializers import Draw, draw_in
 from .probes import ByIdentity
 from .recorder import Recorder
 from .sites import stack
@@ -24,6 +24,9 @@ SEED = 20170215
 
 _INITIALIZERS = re.compile(r"init_ops|initializers")
 _PRIME = 65521
+_SEED_MAKERS = re.compile(r"(tensorflow(_core)?|(tf_)?keras)\.")
+_DATA_HELPERS = re.compile(r"\.preprocessing\.(image|sequence)$|\.datasets\.")
+_RECURRENT_MASKS = re.compile(r"dropout_mask")
 
 
 class Randomness:
@@ -31,10 +34,13 @@ class Randomness:
         self._recorder = recorder
         self.draws = 0  # of TensorFlow's random ops, so far
         self.seeded_draws = 0  # of these, the ones that the program itself seeded
-        self._python_seeded = self._has_shuffled = self._is_apart = False
+        self.last_draw: Optional[Draw] = None
+        self._python_seeded = False
+        self._draws_in_maps = 0
+        self._position: Any = None  # in its dataset, of the element that is being mapped
         self._seed = SEED ^ zlib.crc32(self._recorder.child.encode())  # Children must not all draw the same numbers.
         self._turns = ByIdentity()  # for each graph, how many seeds each place has had
-        self._frameworks_state = random.Random(self._seed).getstate()
+        self._frameworks = random.Random(self._seed)
 
     def start(self) -> None:
         random.seed(self._seed)
@@ -57,12 +63,17 @@ class Randomness:
     def python_seeded(self, call: Call) -> Steps:
         self._python_seeded = call.argument(0, "a") is not None
         yield
-        self._frameworks_state = random.getstate()
+        self._frameworks.setstate(random.getstate())
 
-    def seed_made(self, call: Call) -> Steps:
-        """Advice for the functions with which Keras makes a seed for an initializer or a layer."""
-        with self.apart_from_program():
-            yield
+    def integer_drawn(self, call: Call) -> Steps:
+        """Keras takes seeds from Python's or NumPy's generator, by release, which would shift the program's draws."""
+        module = caller().f_globals.get("__name__", "")
+        if _SEED_MAKERS.match(module) and not _DATA_HELPERS.search(module):
+            is_pythons = isinstance(getattr(call.function, "__self__", None), random.Random)
+            numpy_random: Any = sys.modules.get("numpy.random")
+            own = self._frameworks if is_pythons else numpy_random.RandomState(self._frameworks.getrandbits(32))
+            call.function = own.randint
+        yield
 
     def seed_wanted(self, call: Call) -> Steps:
         """Advice for `get_seed`, which every stateful random op asks."""
@@ -96,59 +107,61 @@ class Randomness:
         yield
 
     def sampled(self, call: Call) -> Steps:
-        """Advice for the random ops. `Dataset.map` runs ahead and in parallel, so there every element draws alike."""
+        """Advice for the random ops."""
         self.draws += 1
         name = "stateless_" + call.function.__name__.replace("standard_", "")
         stateless = getattr(internal("ops.gen_stateless_random_ops"), name, None)
-        if "uniform" in name and any(map(_is_dropout, self._recorder.sites.inner_frames())):
-            call.function, call.args = (
-                _fixed_noise,
-                (call.argument(0, "shape"), call.kwargs.get("dtype") or call.args[1]),
-            )
-            call.kwargs = {}
+        frames = list(self._recorder.sites.inner_frames())
+        if "uniform" in name and any(map(_is_dropout, frames)):
+            is_recurrent = any(_RECURRENT_MASKS.search(frame.f_code.co_name) for frame in frames)
+            call.function = _no_noise if is_recurrent else _fixed_noise
+            call.args, call.kwargs = (call.argument(0, "shape"), call.kwargs.get("dtype") or call.args[1]), {}
         elif stateless and "seed2" in call.kwargs and _is_being_mapped():
+            self._draws_in_maps += 1
             given = inspect.signature(call.function).bind(*call.args, **call.kwargs).arguments
-            seed = [given.pop("seed"), given.pop("seed2")]
+            first, second = given.pop("seed"), given.pop("seed2")
+            seed = [first, second] if self._position is None else [self._position + first, second]
             call.function, call.args, call.kwargs = stateless, (), dict(given, seed=seed)
+        elif not self._recorder.steps or self._is_initialising():
+            self.last_draw = draw_in(frames, self._is_initialising())
         yield
 
-    def dataset_shuffled(self, call: Call) -> Steps:
-        """With equal seeds, the order of `Dataset.shuffle` still depends on how many iterators were made."""
-        size = call.argument(1, "buffer_size")
-        self.note_shuffle(not isinstance(size, int) or size > 1)
-        call.kwargs.pop("buffer_size", None)
-        call.args = (call.args[0], 1, *call.args[2:])
-        yield
+    def mapped(self, call: Call) -> Steps:
+        """Advice for `Dataset.map`, which runs ahead and in parallel. Each element's draws go by its position."""
+        if self._position is not None:
+            return
+        plain_map, function = call.function, call.argument(1, "map_func")
 
-    def shuffled(self, call: Call) -> Steps:
-        """Advice for Python's and NumPy's shuffles, which a port may hand over to `fit` or to `tf.data`."""
-        if self._recorder.settings.is_port and len(call.args) == 1:
-            self.note_shuffle(True)
-            call.function = _in_order if call.function.__name__ == "permutation" else lambda items: None
-        yield
+        def by_position(position: Any, element: Any) -> Any:
+            self._position = position
+            try:
+                return function(*element) if type(element) is tuple else function(element)
+            finally:
+                self._position = None
 
-    def note_shuffle(self, wanted: bool) -> None:
-        """Tell the host where the program first asks for a shuffle, or else where it first turns one down."""
-        recorder = self._recorder
-        if not (self._has_shuffled or recorder.count("shuffle", str(wanted))):
-            self._has_shuffled = wanted
-            recorder.fact("shuffle", "shuffle", "shuffle", recorder.sites.here(), {"shuffled": wanted})
+        def map_(dataset: Any, *args: Any, **kwargs: Any) -> Any:
+            draws = self._draws_in_maps
+            result = plain_map(dataset, *args, **kwargs)
+            if self._draws_in_maps == draws:
+                return result
+            kwargs.pop("map_func", None)
+            numbered = dataset.zip((dataset.range(2**62).repeat(), dataset))
+            return plain_map(numbered, by_position, *args[1:], **kwargs)
+
+        call.function = map_
+        yield
 
     @contextlib.contextmanager
-    def apart_from_program(self) -> Iterator[None]:
-        """Keras takes seeds from Python's or NumPy's generator, by release, which would shift the program's draws."""
-        if self._is_apart:
-            yield
-            return
-        numpy_random: Any = importlib.import_module("numpy.random")  # NumPy 2 loads it on first use.
-        python_state, numpy_state = random.getstate(), numpy_random.get_state()
-        random.setstate(self._frameworks_state)
-        numpy_random.seed(zlib.crc32(str(self._frameworks_state[1][-2:]).encode()) ^ self.draws)
-        self._is_apart = True
+    def apart_from_import(self) -> Iterator[None]:
+        """Importing TensorFlow or Keras draws numbers, as many as the release likes."""
+        numpy_random: Any = sys.modules.get("numpy.random")
+        python_state, numpy_state = random.getstate(), numpy_random and numpy_random.get_state()
         yield
-        self._is_apart, self._frameworks_state = False, random.getstate()
         random.setstate(python_state)
-        numpy_random.set_state(numpy_state)
+        if numpy_random:
+            numpy_random.set_state(numpy_state)
+        else:
+            self.seed_numpy()
 
     def _is_initialising(self) -> bool:
         return any(_INITIALIZERS.search(frame.f_code.co_filename) for frame in self._recorder.sites.inner_frames())
@@ -177,10 +190,9 @@ def _fixed_noise(shape: Any, dtype: Any) -> Any:
     return ops.cast(internal("ops.array_ops").reshape(noise, shape), dtype)
 
 
-def _in_order(items: Any) -> Any:
-    """What `numpy.random.permutation` would return, without the shuffle."""
-    numpy: Any = sys.modules["numpy"]
-    return numpy.array(items) if numpy.ndim(items) else numpy.arange(items)
+def _no_noise(shape: Any, dtype: Any) -> Any:
+    """Recurrent layers shape their masks by release. These drop nothing, but the rate still scales what passes."""
+    return internal("ops.math_ops").cast(internal("ops.array_ops").fill(shape, 0.99), dtype)
 
 
 def _is_being_mapped() -> bool:

@@ -9,34 +9,38 @@ from typing import Any, Callable, Dict, Iterator, List, Optional, Set
 from .sites import GENERATED, PROJECT, Sites, stack
 
 
+class _Thread(threading.local):
+    listener: Optional[Callable[[FrameType], Any]] = None
+    pauses = 0
+
+
 class Reach:
     """Unless it `follows_lines`, it traces only for as long as there is a listener."""
 
     def __init__(self, sites: Sites, follows_lines: bool) -> None:
         self._sites = sites
         self._follows_lines = follows_lines
-        self._listener: Optional[Callable[[FrameType], Any]] = None
-        self._pauses = 0
+        self._own = _Thread()
         self._tracers: Dict[str, Any] = {}  # by path; None for a file that is not the user's
         self._recent: Dict[str, Set[int]] = {}  # by path, since the program or the running test began
         self._earlier: Dict[str, Set[int]] = {}
         if follows_lines:
             threading.settrace(self._entered)
-        self._install()
+        self.install()
 
     def listen(self, listener: Optional[Callable[[FrameType], Any]]) -> None:
         """`listener` is given each frame that this thread enters, and may return a trace function for it."""
-        self._listener = listener
-        self._install()
+        self._own.listener = listener
+        self.install()
 
     def pause(self) -> None:
         """Tracing slows all Python code, so it rests where the user's lines only repeat."""
-        self._pauses += 1
-        self._install()
+        self._own.pauses += 1
+        self.install()
 
     def resume(self) -> None:
-        self._pauses -= 1
-        self._install()
+        self._own.pauses -= 1
+        self.install()
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
@@ -66,12 +70,12 @@ class Reach:
         places = [(path, line) for path, lines in list(seen.items()) for line in list(lines)]
         return (site for site in (self._sites.innermost([place]) for place in places) if site.file)
 
-    def _install(self) -> None:
+    def install(self) -> None:
         if sys.gettrace() not in (None, self._entered, self._listened):  # A debugger or coverage was there first.
             return
-        wanted = self._listened if self._listener else self._entered if self._follows_lines else None
-        sys.settrace(None if self._pauses else wanted)
-        if self._follows_lines and not self._pauses:
+        wanted = self._listened if self._own.listener else self._entered if self._follows_lines else None
+        sys.settrace(None if self._own.pauses else wanted)
+        if self._follows_lines and not self._own.pauses:
             for frame in stack():  # Those that were entered during a pause.
                 if frame.f_trace is None and self._entered(frame, "call", None):
                     frame.f_trace = self._entered(frame, "call", None)
@@ -83,7 +87,7 @@ class Reach:
             return self._tracers.setdefault(frame.f_code.co_filename, self._tracer(frame.f_code.co_filename))
 
     def _listened(self, frame: FrameType, event: str, arg: Any) -> Any:
-        return (self._listener and self._listener(frame)) or self._entered(frame, event, arg)
+        return (self._own.listener and self._own.listener(frame)) or self._entered(frame, event, arg)
 
     def _tracer(self, path: str) -> Any:
         if not self._follows_lines or self._sites.file(path).kind not in (PROJECT, GENERATED):

@@ -7,6 +7,7 @@ from typing import Any, Counter, Dict, List, NamedTuple, Optional, Tuple
 
 from .channel import Channel, Settings
 from .hooks import Call, Hooks, Steps
+from .loops import Loops
 from .probes import ByIdentity, Probe
 from .reach import Reach
 from .sites import Site, Sites
@@ -23,6 +24,7 @@ class Services(NamedTuple):
     sites: Sites
     hooks: Hooks
     reach: Reach
+    loops: Loops
 
 
 class Trace:
@@ -43,14 +45,16 @@ class Recorder:
     def __init__(self, services: Services, test: str, child: str, recording: bool) -> None:
         self.test, self.child, self.recording = test, child, recording
         self.settings, self.channel, self.sites = services.settings, services.channel, services.sites
-        self.hooks, self.reach = services.hooks, services.reach
+        self.hooks, self.reach, self.loops = services.hooks, services.reach, services.loops
         self.steps = 0  # training steps so far
         self.loop: Optional[Site] = None  # where the running fit, evaluate or predict was called
+        self.infers = False  # whether that is an evaluate or a predict
         self.loss_site: Optional[Site] = None  # where its loss was chosen
         self.calling: List[str] = []  # keys of the layers being called, innermost last
         self.traces: List[Trace] = []
         self.composite_calls = 0  # rises whenever a layer, a tf.function or the user's own code is entered
         self.made_at = ByIdentity()  # the line that made each optimizer, loss, callback and tensor
+        self.has_numbers = False  # whether any tensor was read
         self._title = test
         self._counts: Counter[Tuple[str, ...]] = collections.Counter()
 
@@ -84,6 +88,7 @@ class Recorder:
         self, probe: Probe, outputs: List[Any], inputs: Optional[List[Any]] = None, index: Optional[int] = None
     ) -> None:
         """Send summaries, as the next reading of this probe or as the `index`th."""
+        self.has_numbers = self.has_numbers or bool(outputs)
         stream = self._stream(probe)
         index = self.count(*stream) if index is None else index
         if probe.what == "loss":
@@ -103,7 +108,7 @@ class Recorder:
         return (
             probe.what,
             probe.key,
-            self.loop.key if self.loop and probe.what not in ("initial", "weights", "printed") else "",
+            self.loop.key if self.loop and probe.what not in ("initial", "weights", "printed", "file") else "",
         )
 
     def _send(self, event: str, site: Site, **fields: Any) -> None:

@@ -3,15 +3,16 @@
 import copy
 import re
 import weakref
-from typing import Any, Dict, Iterable, List, Optional, Set, Tuple
+from typing import Any, Dict, Iterable, List, Optional, Tuple
 
+from .graphs import needed_ops
 from .hooks import Call, Steps
 from .probes import MAX_THINGS, Probe
 from .recorder import SAMPLED_STEPS, Recorder
 from .sites import Site
 from .taps import Tap, Taps
 from .targets import keras_root
-from .tensors import MAX_TENSORS, is_array, is_float_array, is_float_tensor, leaves
+from .tensors import MAX_RESULTS, MAX_TENSORS, is_array, is_float_array, is_float_tensor, leaves
 from .training import Training
 from .weights import Weights
 
@@ -21,12 +22,12 @@ _HAS_EFFECT = re.compile(r"Placeholder$|Iterator|Queue|Reader|Random|Assign|PyFu
 _GRADIENT = re.compile(r"(^|/)gradients(_\d+)?/")
 
 
-class Plan:
+class Fetch:
     """What one set of fetches makes a session do."""
 
     def __init__(self, graph: Any, fetched: Iterable[str], fed: Iterable[str], taps: List[Tap]) -> None:
         given = set(fed)
-        ops = _needed(graph, fetched, given)
+        ops = needed_ops(graph, fetched, given)
         assigns = [op for op in ops.values() if _ASSIGNS.match(op.type)]
         differentiates = any(_GRADIENT.search(name) for name in ops)
         self.trains = any(_APPLIES.match(op.type) for op in ops.values()) or (differentiates and bool(assigns))
@@ -35,7 +36,7 @@ class Plan:
         self.assigned = {name for op in plain for name in (op.name, op.inputs[0].op.name + "/assigned")}
         for tap in taps:
             if tap.gradient in ops:  # A step need not compute its loss, but has nearly all that it takes.
-                more = [op for name, op in _needed(graph, tap.tensors, given).items() if name not in ops]
+                more = [op for name, op in needed_ops(graph, tap.tensors, given).items() if name not in ops]
                 if not any(_HAS_EFFECT.search(op.type) for op in more):
                     ops.update((op.name, op) for op in more)
 
@@ -59,43 +60,43 @@ class Sessions:
         self._weights = weights
         self._taps = taps
         self._training = training
-        self._plans: "weakref.WeakKeyDictionary[Any, Dict[Tuple[Any, ...], Plan]]" = weakref.WeakKeyDictionary()
+        self._fetches: "weakref.WeakKeyDictionary[Any, Dict[Tuple[Any, ...], Fetch]]" = weakref.WeakKeyDictionary()
 
     def run(self, call: Call) -> Steps:
         session, fetches, feeds = call.args[0], call.argument(1, "fetches"), call.argument(2, "feed_dict") or {}
-        plan = self._plan(session.graph, fetches, feeds)
-        if plan is None:
+        fetch = self._fetch(session.graph, fetches, feeds)
+        if fetch is None:
             return
-        watched = self._is_watched(plan)
-        site = self._recorder.sites.here() if watched or plan.trains else None
-        step = site if plan.trains and not self._training.driven else None
+        watched = self._is_watched(fetch)
+        site = self._recorder.sites.here() if watched or fetch.trains else None
+        step = site if fetch.trains and not self._training.driven else None
         if step:
             self._training.begin(step)
         if watched and site and site.file and not self._recorder.loop:
             batch = [value for value in feeds.values() if is_array(value) and value.dtype.kind in "iuf"]
             self._taps.read_arrays(Probe("batch", site.key + "::batch", "batch", site), batch[:MAX_TENSORS])
-        extended = watched and bool(plan.extra)
+        extended = watched and bool(fetch.extra)
         if extended:
             call.kwargs.pop("fetches", None)
-            call.args = (session, [fetches, plan.extra], *call.args[2:])
+            call.args = (session, [fetches, fetch.extra], *call.args[2:])
         yield
         if call.error is not None:
             return
         if extended:
             call.result, values = call.result
             fed = {_name(key): value for key, value in feeds.items()}
-            self._taps.deliver(plan.taps, dict(fed, **dict(zip(plan.extra, values))))
-        if plan.assigned and self._recorder.recording:
-            self._weights.settle_in(session, plan.assigned)
+            self._taps.deliver(fetch.taps, dict(fed, **dict(zip(fetch.extra, values))))
+        if fetch.assigned and self._recorder.recording:
+            self._weights.settle_in(session, fetch.assigned)
         elif watched and site and site.file and not any(map(_is_keras, self._recorder.sites.inner_frames())):
             # A variable that is fetched while it is being trained may be read before or after.
             pairs = zip(leaves(fetches), leaves(call.result))
             values = [value for asked, value in pairs if is_float_tensor(asked) and is_float_array(value)]
             self._taps.read_arrays(
-                Probe("result", site.key + "::result", "result of Session.run", site), values[:MAX_TENSORS]
+                Probe("result", site.key + "::result", "result of Session.run", site), values[:MAX_RESULTS]
             )
         if step:
-            self._training.end(step)
+            self._training.end(step, session=session)
 
     def callable_made(self, call: Call) -> Steps:
         """Keras's way of running a graph. The first calls go to a twin that also fetches the taps."""
@@ -105,39 +106,40 @@ class Sessions:
             return
         fed = [*options.feed, *(link.to_tensor for link in options.tensor_connection)]
         wanted = [*options.fetch, *options.target, *(link.from_tensor for link in options.tensor_connection)]
-        plan = Plan(session.graph, wanted, fed, self._taps.for_sessions.get(session.graph, []))
-        plan.taps = [tap for tap in plan.taps if not set(tap.tensors) & (set(fed) - set(options.feed))]
-        if not plan.extra:
+        fetch = Fetch(session.graph, wanted, fed, self._taps.for_sessions.get(session.graph, []))
+        fetch.taps = [tap for tap in fetch.taps if not set(tap.tensors) & (set(fed) - set(options.feed))]
+        if not fetch.extra:
             return
         extended, plain, count, feeds = copy.deepcopy(options), call.result, len(options.fetch), list(options.feed)
-        extended.fetch.extend(plan.extra)
+        extended.fetch.extend(fetch.extra)
         twin, attempt = call.function(session, extended), self._recorder.hooks.attempt
 
         def run(*args: Any, **kwargs: Any) -> Any:
-            if attempt(self._is_watched, plan) is not True:
+            if attempt(self._is_watched, fetch) is not True:
                 return plain(*args, **kwargs)
             values = twin(*args, **kwargs)
-            attempt(self._taps.deliver, plan.taps, dict([*zip(feeds, args), *zip(plan.extra, values[count:])]))
+            attempt(self._taps.deliver, fetch.taps, dict([*zip(feeds, args), *zip(fetch.extra, values[count:])]))
             return values[:count]
 
         call.result = run
 
-    def _is_watched(self, plan: Plan) -> bool:
+    def _is_watched(self, fetch: Fetch) -> bool:
         recorder = self._recorder
-        plan.runs, plan.loop = plan.runs + 1 if plan.loop == recorder.loop else 1, recorder.loop
-        is_sample = plan.trains and recorder.steps in SAMPLED_STEPS
-        watched = recorder.recording and (is_sample or plan.runs <= recorder.settings.watched_steps)
-        if watched and plan.taps:
+        fetch.runs, fetch.loop = fetch.runs + 1 if fetch.loop == recorder.loop else 1, recorder.loop
+        is_sample = fetch.trains and recorder.steps in SAMPLED_STEPS
+        watched = recorder.recording and (is_sample or fetch.runs <= recorder.settings.watched_steps)
+        if watched and fetch.taps:
             self._weights.catch_up()
+            self._weights.nudge_restored()
         return watched
 
-    def _plan(self, graph: Any, fetches: Any, feeds: Any) -> Optional[Plan]:
-        plans = self._plans.setdefault(graph, {})
+    def _fetch(self, graph: Any, fetches: Any, feeds: Any) -> Optional[Fetch]:
+        known = self._fetches.setdefault(graph, {})
         key = (frozenset(map(id, _elements(fetches))), frozenset(map(_name, feeds)))
-        if key not in plans and len(plans) < MAX_THINGS:
+        if key not in known and len(known) < MAX_THINGS:
             names = [_name(element) for element in _elements(fetches)]
-            plans[key] = Plan(graph, names, key[1], self._taps.for_sessions.get(graph, []))
-        return plans.get(key)
+            known[key] = Fetch(graph, names, key[1], self._taps.for_sessions.get(graph, []))
+        return known.get(key)
 
 
 def _is_keras(frame: Any) -> bool:
@@ -154,21 +156,3 @@ def _elements(fetches: Any) -> Iterable[Any]:
 
 def _name(element: Any) -> str:
     return element if isinstance(element, str) else getattr(element, "name", "")
-
-
-def _needed(graph: Any, fetched: Iterable[str], fed: Set[str]) -> Dict[str, Any]:
-    """The ops that computing `fetched` runs, by name."""
-    ops: Dict[str, Any] = {}
-    waiting = []
-    for name in set(fetched) - fed:
-        try:
-            waiting.append(graph.get_operation_by_name(name.partition(":")[0]))
-        except (KeyError, ValueError):  # The session will say what is wrong with it.
-            continue
-    while waiting:
-        op = waiting.pop()
-        if op.name not in ops:
-            ops[op.name] = op
-            waiting += [tensor.op for tensor in op.inputs if tensor.name not in fed]
-            waiting += op.control_inputs
-    return ops

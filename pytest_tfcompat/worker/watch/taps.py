@@ -32,6 +32,10 @@ class Taps:
         self._gate_name = "tfcompat_gate_{}_{}".format(os.getpid(), id(self))
         self._gate_is_open = False
 
+    def adopt(self, parent: "Taps") -> None:
+        """For a thread, which runs graphs that another has built."""
+        self.for_sessions = parent.for_sessions
+
     def read(self, probe: Probe, outputs: List[Any], inputs: Optional[List[Any]] = None, gradient: str = "") -> None:
         if not outputs or not self._recorder.recording:
             return
@@ -77,6 +81,7 @@ class Taps:
         """Whether the taps in traced functions report. Closed, they cost one cheap op a call."""
         if is_open:
             self._weights.catch_up()
+            self._weights.nudge_restored()
         if is_open != self._gate_is_open and self._recorder.settings.tap_functions:
             self._gate_is_open = is_open
             resources = internal("ops.gen_resource_variable_ops")

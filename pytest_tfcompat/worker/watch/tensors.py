@@ -4,12 +4,16 @@ import binascii
 import contextlib
 import functools
 import sys
-from typing import Any, ContextManager, Dict, Iterator, List
+from typing import Any, ContextManager, Dict, Iterator, List, Optional
 
-MAX_TENSORS = 8
+MAX_TENSORS = 8  # of a layer or a batch
+MAX_RESULTS = 64
 _SYMBOLIC = ("Tensor", "SymbolicTensor")
 # A prime, so that the rows of common shapes do not fall on the same buckets.
 _BUCKETS = 61
+_ROWS = 1024
+_CHUNK = _BUCKETS * _ROWS
+_PERIOD = 65521  # of the rows' signs
 
 
 def internal(name: str) -> Any:
@@ -52,8 +56,8 @@ def leaves(value: Any, depth: int = 0) -> Iterator[Any]:
         yield value
 
 
-def float_tensors(value: Any) -> List[Any]:
-    return list(filter(is_float_tensor, leaves(value)))[:MAX_TENSORS]
+def float_tensors(value: Any, limit: int = MAX_TENSORS) -> List[Any]:
+    return list(filter(is_float_tensor, leaves(value)))[:limit]
 
 
 def numeric_tensors(value: Any) -> List[Any]:
@@ -69,6 +73,12 @@ def is_float_array(value: Any) -> bool:
     return isinstance(value, float) or "float" in getattr(getattr(value, "dtype", None), "name", "")
 
 
+def length_of(items: Any) -> Optional[int]:
+    with contextlib.suppress(Exception):  # A dataset raises what it likes when it does not know.
+        return len(items)
+    return None
+
+
 def summarise(value: Any) -> Dict[str, Any]:
     """The distance between two `sketch`es is about that between the arrays, wherever in them the difference lies."""
     import numpy
@@ -77,27 +87,62 @@ def summarise(value: Any) -> Dict[str, Any]:
     if array.dtype.kind in "OSU":  # Text is compared by its checksums.
         texts = (each if isinstance(each, bytes) else str(each).encode() for each in array.ravel().tolist())
         array = numpy.array([binascii.crc32(text) for text in texts], "uint32").reshape(array.shape)
-    flat = array.astype("float64").ravel()
-    finite = numpy.isfinite(flat)
-    not_finite = int(flat.size - finite.sum())
-    flat = numpy.clip(numpy.where(finite, flat, 0.0) if not_finite else flat, -1e100, 1e100, out=flat)
-    sketch = flat
-    if flat.size > _BUCKETS:
-        rows = numpy.concatenate([flat, numpy.zeros(-flat.size % _BUCKETS)]).reshape(-1, _BUCKETS)
-        sketch = numpy.resize(_signs(), len(rows)).dot(rows)
+    flat = array.reshape(-1)
+    sketch, first = numpy.zeros(min(flat.size, _BUCKETS)), []
+    total = squares = origin = 0.0
+    not_finite = 0
+    for start in range(0, flat.size, _CHUNK):  # So that a large array is never copied whole.
+        chunk = flat[start : start + _CHUNK].astype("float64")
+        if not chunk.dot(chunk) < 1e200:
+            not_finite += int(chunk.size - numpy.isfinite(chunk).sum())
+            chunk = numpy.clip(numpy.where(numpy.isfinite(chunk), chunk, 0.0), -1e100, 1e100)
+        if not start:
+            first, origin = chunk[:3].tolist(), float(chunk[0])
+        if flat.size <= _BUCKETS:
+            sketch += chunk
+        else:
+            rows = chunk if chunk.size == _CHUNK else numpy.concatenate([chunk, numpy.zeros(-chunk.size % _BUCKETS)])
+            sketch += _signs(start // _CHUNK)[: rows.size // _BUCKETS].dot(rows.reshape(-1, _BUCKETS))
+        chunk -= origin  # A constant array then has no deviation at all.
+        total, squares = total + float(chunk.sum()), squares + float(chunk.dot(chunk))
+    mean = total / (flat.size or 1)
     return {
         "shape": list(array.shape),
         "dtype": array.dtype.name,
-        "sketch": binascii.b2a_base64(sketch.tobytes(), newline=False).decode(),
-        "first": flat[:3].tolist(),
-        "mean": float(flat.mean()) if flat.size else 0.0,
-        "deviation": float(flat.std()) if flat.size else 0.0,
+        "sketch": _packed(sketch),
+        "first": first,
+        "mean": origin + mean,
+        "deviation": max(squares / (flat.size or 1) - mean**2, 0.0) ** 0.5,
         "not_finite": not_finite,
     }
 
 
-@functools.lru_cache(maxsize=1)
-def _signs() -> Any:
+def change_between(before: Dict[str, Any], after: Dict[str, Any]) -> Dict[str, Any]:
+    """The summary of the difference of two arrays, from theirs alone. Its deviation is only an estimate."""
     import numpy
 
-    return numpy.random.RandomState(0).randint(2, size=65521) * 2.0 - 1.0
+    old, new = (numpy.frombuffer(binascii.a2b_base64(each["sketch"])) for each in (before, after))
+    return dict(
+        after,
+        dtype="float64",
+        sketch=_packed(new - old),
+        first=[now - was for was, now in zip(before["first"], after["first"])],
+        mean=after["mean"] - before["mean"],
+        deviation=float(numpy.linalg.norm(new - old) / numpy.prod(after["shape"]) ** 0.5),
+    )
+
+
+def _packed(sketch: Any) -> str:
+    return binascii.b2a_base64(sketch.tobytes(), newline=False).decode()
+
+
+def _signs(chunk: int) -> Any:
+    start = chunk * _ROWS % _PERIOD
+    return _all_signs()[start : start + _ROWS]
+
+
+@functools.lru_cache(maxsize=1)
+def _all_signs() -> Any:
+    import numpy
+
+    return numpy.resize(numpy.random.RandomState(0).randint(2, size=_PERIOD) * 2.0 - 1.0, _PERIOD + _ROWS)

@@ -4,6 +4,7 @@ import re
 from typing import Any, Optional
 
 from .hooks import Call, Steps
+from .initializers import Draw
 from .layers import Identity, Layers, ancestry
 from .probes import MAX_THINGS, Probe
 from .randomness import Randomness
@@ -36,23 +37,27 @@ class Variables:
             return
         randomness, seeded_draws = self._randomness, self._randomness.seeded_draws
         self._creating = True
-        with randomness.apart_from_program():
-            yield
+        yield
         self._creating = False
         # A tensor that was drawn just before, as in `tf.Variable(tf.random.normal(...))`, counts too.
         given = call.argument(1, "initial_value")
         drawn = randomness.draws > self._draws and not (isinstance(given, (int, float, list)) or is_array(given))
-        self._draws = randomness.draws
+        draw = randomness.last_draw if drawn else None
+        self._draws, randomness.last_draw = randomness.draws, None
         if call.error is None:
-            self._describe(call.args[0], drawn, randomness.seeded_draws > seeded_draws or randomness.keras_is_seeded)
+            seeded = randomness.seeded_draws > seeded_draws or randomness.keras_is_seeded
+            self._describe(
+                call.args[0], drawn, seeded, draw if draw and (draw.by_initializer or draw.made(given)) else None
+            )
 
     def initialised(self, call: Call) -> Steps:
         """Advice for functions that give a value to variables made without one."""
         draws = self._randomness.draws
         yield
-        self._weights.settle(drawn=self._randomness.draws > draws)
+        drawn = self._randomness.draws > draws
+        self._weights.settle(drawn, self._randomness.last_draw if drawn else None)
 
-    def _describe(self, variable: Any, drawn: bool, seeded: bool) -> None:
+    def _describe(self, variable: Any, drawn: bool, seeded: bool, draw: Optional[Draw]) -> None:
         recorder = self._recorder
         owner = self._owner(variable)
         if owner is None or recorder.count("variables") >= MAX_THINGS:
@@ -70,6 +75,8 @@ class Variables:
         if "float" in dtype:
             probe = Probe("initial", key, label, identity.site, drawn, seeded)
             probe = probe._replace(variable=key, owner=identity.key, trainable=trainable)
+            if draw:
+                self._weights.report_draw(probe, draw)
             self._weights.add(Weight(variable, short_name.lower(), probe))
 
     def _owner(self, variable: Any) -> Optional["tuple[Identity, Any]"]:

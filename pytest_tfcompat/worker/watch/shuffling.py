@@ -1,0 +1,51 @@
+"""Shuffles. Each release orders data in its own way, so both sides keep it in order, and say what they asked for."""
+
+import sys
+from typing import Any, Optional
+
+from .hooks import Call, Steps
+from .recorder import Recorder
+from .tensors import is_eager, length_of
+
+
+class Shuffling:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+
+    def dataset_shuffled(self, call: Call) -> Steps:
+        """With equal seeds, the order of `Dataset.shuffle` still depends on how many iterators were made."""
+        buffer = call.argument(1, "buffer_size")
+        buffer = buffer.numpy() if hasattr(buffer, "numpy") and is_eager() else buffer
+        size = length_of(call.args[0])
+        buffer = int(buffer) if hasattr(buffer, "__index__") and not hasattr(buffer, "graph") else None
+        anew = call.argument(3, "reshuffle_each_iteration") is not False
+        self.note("dataset", size if buffer is not None and buffer < 0 else buffer, size, anew)
+        call.kwargs.pop("buffer_size", None)
+        call.args = (call.args[0], 1, *call.args[2:])
+        yield
+
+    def shuffled(self, call: Call) -> Steps:
+        """Advice for Python's and NumPy's shuffles, which a port may hand over to `fit` or to `tf.data`."""
+        if self._recorder.settings.is_port and len(call.args) == 1:
+            size = int(call.args[0]) if hasattr(call.args[0], "__index__") and not _has_axes(call.args[0]) else None
+            size = size or length_of(call.args[0])
+            self.note("array", size, size)
+            call.function = _in_order if call.function.__name__ == "permutation" else lambda items: None
+        yield
+
+    def note(self, of: str, buffer: Optional[int], size: Optional[int], anew: bool = True) -> None:
+        """A `buffer` of 1 is no shuffle. `size` counts all the items, and `anew` is for each epoch."""
+        site = self._recorder.sites.here()
+        if site.file and not self._recorder.count("shuffle", site.key, of):
+            fields = {"buffer": buffer, "size": size, "anew in each epoch": anew}
+            self._recorder.fact("shuffle", "{}::{}".format(site.key, of), "shuffle", site, fields, owner=of)
+
+
+def _has_axes(value: Any) -> bool:
+    return bool(getattr(value, "ndim", 0))
+
+
+def _in_order(items: Any) -> Any:
+    """What `numpy.random.permutation` would return, without the shuffle."""
+    numpy: Any = sys.modules["numpy"]
+    return numpy.array(items) if numpy.ndim(items) else numpy.arange(items)
