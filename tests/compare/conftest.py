@@ -1,3 +1,4 @@
+import importlib
 import json
 import sysconfig
 import textwrap
@@ -59,3 +60,22 @@ def folder(tmp_path, monkeypatch, command, pair):
     if Landlocked.is_possible(path):  # An overlay costs half a second a run. test_sandbox.py tries each kind.
         monkeypatch.setenv("TFCOMPAT_SANDBOX", "landlock")
     return Folder(path, command, *pair)
+
+
+@pytest.fixture(scope="session")
+def benchmarks():
+    """Imports a module of benchmarks/."""
+
+    def load(name):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+            return importlib.import_module(name)
+
+    return load
+
+
+@pytest.fixture(scope="module")
+def forks(benchmarks):
+    """Compares scripts on real releases, each of which is imported only once."""
+    with benchmarks("forking").open_forks() as opened:
+        yield opened
