@@ -92,7 +92,8 @@ def command(
     named += [*(f"--exclude={each}" for each in exclude), *filter(flags.get, flags)]
     typed = Invocation("fix", start, end, named, options.as_typed(), old_code)
     if not options.words:
-        fixed = fixer.result(fixer.porter.port(choice))
+        with without_collection():
+            fixed = fixer.result(fixer.porter.port(choice))
     else:
         from pytest_tfcompat.cli.proving import Interrupted, Prover  # Slow to import.
 
