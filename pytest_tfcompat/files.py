@@ -62,8 +62,8 @@ def read_source(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """Python source, decoded as Python does it."""
     try:
         return importlib.util.decode_source(read_bytes(path, limit))
-    except (SyntaxError, UnicodeError, LookupError):
-        raise TfcompatError(f"Python cannot read the encoding of {path}. Save it as UTF-8.") from None
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise TfcompatError(f"Python cannot read the encoding of {path} ({error}). Save it as UTF-8.") from None
 
 
 def read_loosely(source: Path | bytes) -> str:

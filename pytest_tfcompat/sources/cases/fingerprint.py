@@ -24,6 +24,8 @@ def fingerprint(nodes: Iterable[ast.AST]) -> str:
                 value = getattr(item, name, None)
                 if isinstance(value, list):
                     value = [member for member in value if not _is_blank(member, item)]
+                elif name == "is_lazy":  # From Python 3.15, an ordinary import has 0 here.
+                    value = value or None
                 if value is not None and value != []:  # Later Pythons add fields, which older syntax leaves empty.
                     pending += [value, f"{name}="]
         elif isinstance(item, list):
