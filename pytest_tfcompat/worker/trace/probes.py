@@ -201,7 +201,7 @@ class Opening:
 
     def __init__(self, original: Callable[..., Any], log: Log) -> None:
         self.__wrapped__, self._log = original, log
-        self.__name__ = self.__qualname__ = "open"
+        self.__module__, self.__name__, self.__qualname__ = "io", "open", "open"
         self.autograph_info__ = None
 
     def __call__(self, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
