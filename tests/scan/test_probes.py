@@ -14,7 +14,8 @@ from pytest_tfcompat.sources.trace.probing import Prober
 from pytest_tfcompat.sources.trace.reading import facts_by_file, read_events
 
 # Every line runs, except those that are marked.
-PROGRAM = textwrap.dedent('''
+PROGRAM = textwrap.dedent(
+    '''
     """A docstring."""
     from __future__ import annotations
     @(
@@ -71,10 +72,13 @@ PROGRAM = textwrap.dedent('''
         case (first_one, *_) if one.step(first_one):
             print(locals()["first_one"], (kept := one).size, list(pairs(one)))
     print(one.log, Point(1), list(Colour), Base.step.__doc__, __doc__, pickle.loads(pickle.dumps(open)) is open)
-    print(len(one''' + ".step()" * 60 + """.log), collections.namedtuple("A", "b").__module__)
+    print(len(one'''
+    + ".step()" * 60
+    + """.log), collections.namedtuple("A", "b").__module__)
     raise SystemExit
     print("never")  # not run
-    """)
+    """
+)
 HEADER = "__import__('runpy').run_path({!r})['load_package'](); __import__('tfcompat_worker.trace.probes')"
 
 
@@ -87,7 +91,9 @@ def run(code, folder):
 
 def test_a_program_with_probes_does_the_same_and_says_which_lines_ran(tmp_path):
     (logs := tmp_path / "logs").mkdir()
-    header = HEADER.format(str(Path(worker.__file__).with_name("bootstrap.py"))) + f".trace.probes.install({str(logs)!r})"
+    header = (
+        HEADER.format(str(Path(worker.__file__).with_name("bootstrap.py"))) + f".trace.probes.install({str(logs)!r})"
+    )
     probes = []
     probed = Prober("main.py", PROGRAM, ast.parse(PROGRAM), probes).probed(header)
     assert run(probed.code, tmp_path) == run(PROGRAM, tmp_path) != b""

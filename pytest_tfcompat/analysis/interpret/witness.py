@@ -1,12 +1,14 @@
 """Turning what a run showed into the interpreter's own values, so that the same patterns match both."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import UNSET
 
 from pytest_tfcompat.analysis.interpret.paths import SURVEYED
 from pytest_tfcompat.analysis.interpret.sites import Arguments, Shown
+from pytest_tfcompat.analysis.interpret.tensors import SYMBOLIC
 from pytest_tfcompat.analysis.interpret.values import (
     BOTH,
     ELLIPSIS,
@@ -18,9 +20,11 @@ from pytest_tfcompat.analysis.interpret.values import (
     Value,
     either,
     possible,
+    presumed,
 )
 from pytest_tfcompat.sources.trace.facts import Fact, Seen, Sighting, sources_of
 
+_INSTANCE = re.compile(r"\.[A-Z]\w*\(\)$")  # A run does show the class.
 _Nodes = Sequence[ast.expr | ast.keyword]
 
 
@@ -72,7 +76,7 @@ def _value(in_source: Value, seen: Sequence[Seen], is_partial: bool) -> Value:
     is_written = type(in_source) is Literal and not (type(in_source.value) is str and ELLIPSIS in in_source.value)
     if not seen or is_written or type(in_source) is Function:
         return in_source
-    if type(in_source) is str and in_source.startswith(SURVEYED) and "(" not in in_source:
+    if type(name := presumed(in_source)) is str and name.startswith(SURVEYED) and "(" not in name:
         return in_source
     options = [option for each in seen for option in _options(each, in_source, is_partial)]
     if is_partial and not any(each.paths for each in seen):  # Another constant may have come later.
@@ -118,4 +122,4 @@ def _traits(seen: Seen) -> Iterator[str]:
 def _made(in_source: Value) -> Iterator[str]:
     """Where the source says that a value came from, such as `tf.nn.softmax()`, which a run does not show."""
     paths = (each for each in possible(in_source, members=True) if type(each) is str and each != UNKNOWN)
-    return (path for path in paths if not path.rpartition(".")[2][:1].isupper() or path == "tf.keras.Input()")
+    return (path for path in paths if not _INSTANCE.search(path) or path == SYMBOLIC)

@@ -54,25 +54,26 @@ class Certainty:
         if site.guessed_for is not None:
             return True  # If the guess was right, the run's own site stands for it.
         paths = [path for path in paths_of(site.target) if path.startswith(ROOTS)]
-        if any(map(is_name, paths)) and (site.among is None or shown.is_partial or any(shown.targets)):
-            return False  # TensorFlow exports other packages' objects too, and a test may put a mock in its place.
-        if not any(shown.targets):
-            return True
-        kinds = {self._kind(each[0]) for each in shown.targets if each}
         is_unsure = site.among is not None or isinstance(site.target, Derived)
-        return is_unsure and any(kind.startswith(FAMILIES) and kind not in kinds for kind in map(self._kind, paths))
+        is_no_librarys = not any(shown.targets)
+        if any(map(is_name, paths)):  # TensorFlow exports other packages' objects too, and a test may mock one.
+            return is_no_librarys and is_unsure and not shown.is_partial
+        members = {kind for kind in map(self._kind, paths) if _is_member_of_a_family(kind)}
+        if is_no_librarys:  # What TensorFlow returns may be a plain function, or even the user's own.
+            return bool(members) or not paths
+        return is_unsure and not members <= {self._kind(each[0]) for each in shown.targets if each}
 
     def _is_ambiguous_in_run(self, site: Site, shown: Shown) -> bool:
         """A run settles what the source leaves unknown. It does not rule out another kind that the source shows."""
         paths = alternatives_of(shown.in_source)
-        names = {path for path in paths if is_name(path)}
-        if is_name(str(site.target)):  # The line may choose its function by a setting.
-            is_own = PLAIN in paths or not any(shown.targets)
-            return site.is_from_run or len(names) > 1 or (site.among is not None and (is_own or len(shown.targets) > 1))
-        kinds = {self._kind(each[0]) if each else PLAIN for each in shown.targets}
-        is_own = any(_OWN_MEMBER.fullmatch(path) for path in paths) and type(shown.in_source) is not str
-        known = {kind for kind in map(self._kind, paths) if kind.startswith(FAMILIES)}
-        return len(kinds) > 1 or is_own or len(known) > 1
+        if is_name(str(site.target)):
+            has_others = site.among is not None and (PLAIN in paths or len(shown.targets) > 1)
+            # Where only the run knows the function, the line chooses it, perhaps by a setting.
+            return site.is_from_run or has_others or len({path for path in paths if is_name(path)}) > 1
+        in_run = {self._kind(each[0]) if each else PLAIN for each in shown.targets}
+        in_source = {kind for kind in map(self._kind, paths) if _is_member_of_a_family(kind)}
+        has_own = type(shown.in_source) is not str and any(map(_OWN_MEMBER.fullmatch, paths))
+        return has_own or len(in_run) > 1 or len(in_source) > 1
 
     def _is_ambiguous(self, site: Site) -> bool:
         """Whether the site may meet objects of different kinds, such as a Keras metric and one of the user's own."""
@@ -100,6 +101,10 @@ class Certainty:
         if family in _TENSORS or (not family and path.startswith(ROOTS) and _FUNCTION_RESULT.fullmatch(path)):
             return _TENSORS[0]
         return family or self._kind(step[1]) + step[2]
+
+
+def _is_member_of_a_family(kind: str) -> bool:
+    return kind.rpartition(".")[0] in FAMILIES
 
 
 def alternatives(site: Site) -> list[str]:

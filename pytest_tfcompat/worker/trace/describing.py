@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import traceback
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any, Dict, List, Optional
 
@@ -13,7 +14,10 @@ MAX_DEPTH = 2
 
 
 def target(thing: Any, is_called: bool) -> List[str]:
-    """The paths that stand for a callee or a base class, all for the same object. Empty if it is no library's."""
+    """The paths that stand for a callee or a base class, all for the same object. Empty if it is no library's.
+
+    `?` stands for a library's function that has no public name.
+    """
     kind = type(thing)
     if issubclass(kind, type):
         maker = _definer(thing, "__init__")
@@ -24,7 +28,7 @@ def target(thing: Any, is_called: bool) -> List[str]:
     if kind is BuiltinFunctionType and thing.__self__ is not None and not naming.is_module(thing.__self__):
         return _inherited(thing.__self__, thing.__name__)
     if kind in (FunctionType, BuiltinFunctionType):
-        return naming.names_of(thing)
+        return naming.names_of(thing) or ["?"] * naming.is_library(naming.module_of(thing))
     return member(thing, "__call__")
 
 
@@ -65,7 +69,14 @@ def _instance(thing: Any) -> Optional[str]:
         plain = next(each for each in kind.__mro__ if naming.module_of(each) == "builtins")
         return "builtins.{}()".format(plain.__name__)
     path = naming.instance_path(kind)
-    return "tf.keras.Input()" if path == "tf.Tensor()" and hasattr(thing, "_keras_history") else path
+    is_symbolic = path == "tf.Tensor()" and hasattr(thing, "_keras_history") and not _is_within_a_layer()
+    return "tf.keras.Input()" if is_symbolic else path
+
+
+def _is_within_a_layer() -> bool:
+    """Before 2.4, Keras hands a layer the very tensors that stand for the model's wiring. Later it hands real ones."""
+    frames = (frame for frame, _ in traceback.walk_stack(None) if frame.f_code.co_name == "__call__")
+    return any("keras" in frame.f_globals.get("__name__", "") for frame in frames)
 
 
 def value(thing: Any, depth: int = 0) -> Dict[str, Any]:
