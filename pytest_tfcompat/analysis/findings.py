@@ -68,9 +68,12 @@ class Finding(NamedTuple):
             return False
         if origin.shims.defines(self.site.line):
             return self.change.kind != "removed"
-        around, beside = origin.shims.around(self.site.span), programs.shims_beside(origin.file)
-        edits = (edit for step in self.steps for edit in step.edits)
-        return any(names_any(beside if edit.at and not self.for_edit else around, edit.shims) for edit in edits)
+        for edit in (edit for step in self.steps for edit in step.edits if edit.shims):
+            is_elsewhere = edit.at and not self.for_edit
+            in_effect = programs.shims_beside(origin.file) if is_elsewhere else origin.shims.around(self.site.span)
+            if names_any(in_effect, edit.shims):
+                return True
+        return False
 
     def covers(self, other: "Finding") -> bool:
         """Whether it makes `other`, a finding of the survey's at the same site, redundant."""

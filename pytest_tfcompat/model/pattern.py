@@ -99,6 +99,11 @@ class Conditions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
             except re.error as error:
                 raise ValueError(f"{regex!r} is not a regular expression: {error}") from None
 
+    @cached_property
+    def required(self) -> tuple[Argument, ...]:
+        """The arguments that a matching call must pass."""
+        return (*self.given, *self.equals, *self.passes, *self.written)
+
 
 class Shape(Conditions, frozen=True, kw_only=True):
     """One kind of site, and the conditions that it must meet."""
@@ -137,10 +142,10 @@ class Shape(Conditions, frozen=True, kw_only=True):
         """Those of the site; for a `key`, those of its container."""
         return self.call or self.use or self.set or self.define or self.statement or self.of or Names(["*"])
 
-    @property
-    def required(self) -> tuple[Argument, ...]:
-        """The arguments that a matching call must pass."""
-        return (*self.given, *self.equals, *self.passes, *self.written)
+    @cached_property
+    def follows_result(self) -> bool:
+        """Whether a condition asks where the site's result goes."""
+        return any(each.unless_then or each.stored_on for each in (self, *self.but_not))
 
     def with_nested(self) -> list["Shape"]:
         others = (other for each in (self, *self.but_not) for other in (*each.also, *each.unless))

@@ -189,17 +189,23 @@ def links_of(subject: Subject) -> list[str]:
     return [address for address in subject.references if re.fullmatch(r"https?://[^\s<>\"`]+", address)]
 
 
+def sureness(change: Change) -> str:
+    """`high confidence`, or with a run `high confidence, executed`. Empty for what was not found in source."""
+    ran = {None: "", True: ", executed", False: ", not executed"}[change.executed]
+    return f"{change.confidence} confidence{ran}" if change.confidence else ""
+
+
 def places_of(*changes: Change) -> list[str]:
     """Where they occur in the user's code, a line for each file: `train.py:12, 40 (high confidence)`."""
     files: dict[tuple[str, int, str], list[int]] = {}
     for change in changes:
         if change.file:
-            files.setdefault((change.file, change.cell, change.confidence), []).append(change.line)
+            files.setdefault((change.file, change.cell, sureness(change)), []).append(change.line)
     places = []
-    for (file, cell, confidence), (line, *others) in files.items():
+    for (file, cell, sure), (line, *others) in files.items():
         place = ":".join(str(part) for part in (file, cell and f"cell {cell}", line) if part)
         place += "".join(f", {other}" for other in sorted({*others} - {line}))
-        places.append(one_line(f"{place} ({confidence} confidence)" if confidence else place))
+        places.append(one_line(f"{place} ({sure})" if sure else place))
     return places
 
 

@@ -61,8 +61,8 @@ def _rank(group: Group) -> tuple[int, ...]:
     impact = IMPACTS.index(change.impact)
     if change.is_own:
         doubt = next((level for level, name in enumerate(CONFIDENCES) if name == change.confidence), 0)
-        return impact, 0, doubt, -len(group.others)
-    return impact, 1, -public_usage().of_change(change), not change.subject.references
+        return change.executed is False, impact, 0, doubt, -len(group.others)
+    return False, impact, 1, -public_usage().of_change(change), not change.subject.references
 
 
 def _danger(group: Group, leads: bool) -> Danger:

@@ -18,6 +18,7 @@ from pytest_tfcompat.report.card import (
     places_of,
     shown_id,
     since_in_brief,
+    sureness,
     title_in_code,
     title_of,
 )
@@ -219,7 +220,7 @@ class _Markdown:
     def _lines(self, section: Section) -> Iterator[str]:
         shown = section.changes[: self._in_brief]
         for change in shown:
-            said = f"{KIND_NAMES[change.kind]}, {change.confidence} confidence"
+            said = f"{KIND_NAMES[change.kind]}, {sureness(change)}"
             yield f"{code(place_of(change))} **{prose(title_in_code(change))}** ({said}) {code(change.subject.id)}"
             yield from _quotes(quotes_of([change]), with_places=False)
             yield "\n".join(f"- **{name.title()}:** {prose(text)}" for name, text in advice_in_brief(change))

@@ -18,6 +18,7 @@ from pytest_tfcompat.report.card import (
     short_id,
     shown_id,
     since_in_brief,
+    sureness,
     title_in_code,
     title_of,
 )
@@ -291,7 +292,7 @@ class _Text:
         out = self._out
         for change in (group.first for group in groups):
             out.blank()
-            said = f"{'accepted' if change.accepted else KIND_NAMES[change.kind]}, {change.confidence} confidence"
+            said = f"{'accepted' if change.accepted else KIND_NAMES[change.kind]}, {sureness(change)}"
             out.line((place_of(change), "bold"), (said, "dim"), indent=0)
             out.say(title_in_code(change), 2, "bold")
             out.verbatim(change.subject.id, 2, "dim")

@@ -60,11 +60,13 @@ class Library:
     def _result(self, path: str, arguments: Arguments) -> Value:
         """What a call returns, beside what its arguments show: that it is symbolic, or its dtype."""
         word, options = last_word(path), list[Value]([path + "()"])
-        if path.startswith(ROOTS) and self.walk.is_a((*arguments.positional, *arguments.keywords.values()), SYMBOLIC):
-            if word == "__call__" and "keras." in path:
+        is_layer = word == "__call__" and "keras." in path
+        is_op = word.islower() and "(" not in path and word not in _RETURN_NO_TENSOR
+        given = (*arguments.positional, *arguments.keywords.values())
+        if (is_layer or is_op) and path.startswith(ROOTS) and self.walk.is_a(given, SYMBOLIC):
+            if is_layer:
                 return SYMBOLIC
-            if word.islower() and "(" not in path and word not in _RETURN_NO_TENSOR:
-                options.append(SYMBOLIC)
+            options.append(SYMBOLIC)
         if dtype := dtype_of_result(path, arguments):
             options.append(dtype)
         return either((option, BOTH) for option in options) if len(options) > 1 else options[0]

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import sys
+from functools import lru_cache
 
 from pytest_tfcompat.analysis.interpret import guards
 from pytest_tfcompat.analysis.interpret.guesses import OTHER_FRAMEWORKS, guessed_class
@@ -102,13 +103,13 @@ class Names:
     ) -> None:
         """Note `model.fit()` as a call of Keras's `fit`, in case `model` is never traced to its class."""
         if type(real) is str and not real.startswith(ROOTS):
-            held_in = last_word(real.rpartition(".")[0])
+            path = real
         elif type(real) is Derived:
-            held_in = last_word((real.parameter.name + real.path).rpartition(".")[0])
+            path = real.parameter.name + real.path
         else:
             return
         variable = getattr(member.value, "id", None) or getattr(member.value, "attr", "")
-        owner = guessed_class(variable, member.attr) or guessed_class(held_in, member.attr)
+        owner = _guessed(variable, path, member.attr)
         if not owner or (self.walk.libraries & OTHER_FRAMEWORKS and not self.walk.libraries & {"tensorflow", "keras"}):
             return
         if not self.walk.listener.cares_for_member(member.attr):
@@ -210,6 +211,11 @@ class Names:
         if type(owner) is Function:
             return f"{owner.decorator}().{name}" if owner.decorator else f"?.{name}"
         return UNKNOWN if type(owner) is Dtype else f"{PLAIN}.{name}"
+
+
+@lru_cache(maxsize=2**14)
+def _guessed(variable: str, path: str, attribute: str) -> str:
+    return guessed_class(variable, attribute) or guessed_class(last_word(path.rpartition(".")[0]), attribute)
 
 
 def library_view(instance: Instance) -> str:

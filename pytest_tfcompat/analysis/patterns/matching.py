@@ -41,15 +41,19 @@ class Matcher:
         self._symbols, self._spellings = symbols, symbols.spellings_of_value
         self._files_with, self._occurs = cache(self._find_files), cache(self._find_occurrence)
         self._described: dict[object, set[str]] = {}
+        self._loaders_with = cache(lambda shape: set().union(*map(programs.loaders, self._files_with(shape))))
         self._takers = cache(self._find_takers)
         self._reached: dict[Enclosure, dict[Function | Parameter, bool]] = defaultdict(dict)
 
     def offer(self, site: Site, shape: Shape) -> None:
         """Keep `site` unless what is known already rules `shape` out."""
-        is_of_kind = shape.kind == site.kind or (shape.kind == "use" and site.kind == "call")
-        if is_of_kind and (not isinstance(site.target, str) or all(self.values(site, each) for each in shape.required)):
-            self.candidates[shape].append(site)
-            site.is_followed |= any(each.unless_then or each.stored_on for each in (shape, *shape.but_not))
+        if shape.kind != site.kind and not (shape.kind == "use" and site.kind == "call"):
+            return
+        for argument in shape.required if type(site.target) is str else ():
+            if not self.values(site, argument):
+                return
+        self.candidates[shape].append(site)
+        site.is_followed |= shape.follows_result
 
     def hits(self, shape: Shape) -> Iterator[tuple[Site, str, int]]:
         """Each site that has the shape, with the name that matched and the penalty on its confidence."""
@@ -80,6 +84,8 @@ class Matcher:
         return all(shape.names.any_of(self._symbols.spellings(path)) for path in whole if path.startswith(ROOTS))
 
     def _name(self, shape: Shape, site: Site) -> str:
+        if type(site.target) is not tuple:
+            return shape.names.any_of(self._spellings(site.target))
         match site.kind, site.target:
             case "define" | "statement", (str(name),):
                 return shape.names.any_of([name])
@@ -88,20 +94,29 @@ class Matcher:
         return shape.names.any_of(self._spellings(site.target))
 
     def _holds(self, shape: Conditions, site: Site) -> bool:
-        file = site.origin.file
+        """The conditions that hold for a whole file come first, since their answers are remembered."""
+        for other in shape.also:
+            if not self._occurs(other, site.origin.file):
+                return False
+        for other in shape.unless:
+            if self._occurs(other, site.origin.file):
+                return False
+        return (
+            (not shape.inside or all(self._is_inside(site.place, place) for place in shape.inside))
+            and (not (shape.required or shape.omitted) or self._has_arguments(shape, site))
+            and (not shape.stored_on or self._is_any(site.stored_on, shape.stored_on))
+            and not (shape.unless_then and self._is_any(site.passed_to, shape.unless_then))
+            and not (shape.outside and any(self._is_inside(site.place, place) for place in shape.outside))
+            and not (shape.but_not and any(self._holds(other, site) for other in shape.but_not))
+        )
+
+    def _has_arguments(self, shape: Conditions, site: Site) -> bool:
         return (
             all(self._is_set(site, argument) for argument in shape.given)
             and not any(self._is_set(site, argument) for argument in shape.omitted)
             and all(_equals(self.values(site, argument), literals) for argument, literals in shape.equals.items())
             and all(self._passes(site, argument, names) for argument, names in shape.passes.items())
             and all(_is_written(self.values(site, argument), forms) for argument, forms in shape.written.items())
-            and (not shape.stored_on or self._is_any(site.stored_on, shape.stored_on))
-            and not (shape.unless_then and self._is_any(site.passed_to, shape.unless_then))
-            and all(self._is_inside(site.place, place) for place in shape.inside)
-            and not any(self._is_inside(site.place, place) for place in shape.outside)
-            and all(self._occurs(other, file) for other in shape.also)
-            and not any(self._occurs(other, file) for other in shape.unless)
-            and not any(self._holds(other, site) for other in shape.but_not)
         )
 
     def _is_any(self, values: Sequence[Value], names: Names) -> bool:
@@ -128,8 +143,9 @@ class Matcher:
 
     def _find_occurrence(self, shape: Shape, file: str) -> bool:
         files = self._files_with(shape)
-        if shape.same_program:
-            return any(self.programs.may_run_with(file, other) for other in files)
+        if shape.same_program and files:
+            loaders = self._loaders_with(shape)
+            return file in self.programs.in_packages or not loaders.isdisjoint(self.programs.loaders(file))
         # A notebook is a program of its own, which no other file can import.
         return file in files or (shape.anywhere and not all(each.lower().endswith(".ipynb") for each in files))
 

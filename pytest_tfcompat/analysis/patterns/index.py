@@ -1,0 +1,72 @@
+"""Finding the few shapes that a path, a word or a keyword may have, among the hundreds of an upgrade."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from pytest_tfcompat.analysis.interpret.guesses import CLASSES
+from pytest_tfcompat.analysis.interpret.paths import ROOTS, last_word
+from pytest_tfcompat.analysis.patterns.surveyed import SurveyMatcher
+from pytest_tfcompat.model.pattern import Shape
+
+
+@lru_cache(maxsize=4)
+def shape_index(shapes: tuple[Shape, ...], surveyed: SurveyMatcher) -> "ShapeIndex":
+    """Scans for the same shapes share one."""
+    return ShapeIndex(shapes, surveyed)
+
+
+class ShapeIndex:
+    """`words` and `keywords` matter on any object. `cares` says whether a shape or the survey concerns a path."""
+
+    def __init__(self, shapes: Iterable[Shape], surveyed: SurveyMatcher) -> None:
+        self._surveyed = surveyed
+        self.by_word: dict[str, list[Shape]] = defaultdict(list)
+        self.by_keyword: dict[str, list[Shape]] = defaultdict(list)  # those for any callee that gets the keyword
+        # Those whose last word has a *, by what precedes that word, or by "" if that has one too.
+        self._by_owner: dict[str, list[Shape]] = defaultdict(list)
+        takers: set[str] = set()  # the last words of what a function may be passed to
+        for shape in dict.fromkeys(nested for top in shapes for nested in top.with_nested()):
+            words = shape.key or {last_word(name) for name in shape.names}
+            for word in (word for word in words if "*" not in word):
+                self.by_word[word].append(shape)
+            if any("*" in word for word in words):
+                self._add_open_ended(shape)
+            for place in (place for each in (shape, *shape.but_not) for place in (*each.inside, *each.outside)):
+                takers.update(map(last_word, place.names) if place.kind == "fn" else ())
+        self.words, self.keywords = frozenset(self.by_word.keys() | takers), frozenset(self.by_keyword)
+        self.by_path, self.by_module = cache(self._by_path), cache(self._by_module)
+        self.by_operator, self.cares = cache(self._by_operator), cache(self._cares)
+        self.cares_for_member = cache(lambda name: any(self.cares(f"{owner}().{name}") for owner in CLASSES))
+
+    def _add_open_ended(self, shape: Shape) -> None:
+        owners = ("*" if "**" in name else name.rpartition(".")[0] for name in shape.names)
+        for owner in {"" if "*" in owner else owner for owner in owners}:
+            self._by_owner[owner].append(shape)
+        for argument in shape.required if shape.names.any_of(["?.word"]) else ():
+            for keyword in argument.keywords:
+                self.by_keyword[keyword].append(shape)
+
+    def _cares(self, path: str) -> bool:
+        if self.by_path(path):
+            return True
+        lookup = self._surveyed.look_up(path)
+        return bool(lookup.changes or lookup.unresolved)
+
+    def _by_path(self, path: str) -> list[Shape]:
+        spellings = self._surveyed.symbols.spellings(path)
+        near = [shape for word in {*map(last_word, spellings)} for shape in self.by_word.get(word, ())]
+        for owner in {"", *(each.rpartition(".")[0] for each in spellings)} if path.startswith(ROOTS) else ():
+            near += self._by_owner.get(owner, ())
+        return [shape for shape in dict.fromkeys(near) if shape.names.any_of(spellings)]
+
+    def _by_operator(self, steps: str) -> list[Shape]:
+        """Those for an operator on any parameter. `steps` lead to it from the parameter, as `.shape.__eq__` does."""
+        shapes = self.by_word.get(last_word(steps), ())
+        return [shape for shape in shapes if shape.names.any_of((f"arg{steps}", f"?{steps}"))]
+
+    def _by_module(self, module: str) -> list[Shape]:
+        """Those that name a member of one of Keras's modules."""
+        groups = (*self._by_owner.values(), *self.by_word.values())
+        shapes = dict.fromkeys(shape for group in groups for shape in group)
+        return [shape for shape in shapes if any(f".{module}." in name for name in shape.names)]
