@@ -120,7 +120,7 @@ def _ranked(groups: list[Group]) -> list[Group]:
         change, subject = group.first, group.first.subject
         impact, bulk = IMPACTS.index(change.impact), subject.category.bulk
         if change.is_own:
-            return impact, 0
+            return impact, 0, change.executed is False
         used = usage.of_change(change)
         name = impact, subject.symbol if bulk else subject.id
         family = impact, used, subject.symbol.rpartition(".")[0] if bulk else subject.topic

@@ -37,7 +37,7 @@ KERAS = {
             def reset_states(self): pass
             def save(self, path): pass
         def anything(*things):
-            return dict(enumerate(things))
+            return {number: thing for number, thing in enumerate(things)}
         def reset(thing):
             thing.reset_states()  # + reset_states
         """,
@@ -97,7 +97,7 @@ GRAPH = {
     "train.py": """
         import tensorflow as tf
         datasets = dict(enumerate([tf.data.Dataset.range(2)]))
-        item = datasets[0].make_one_shot_iterator().get_next()  # = make_one_shot_iterator
+        item = datasets[0].make_one_shot_iterator().get_next()  # + make_one_shot_iterator
         datasets[0].output_types  # + output_types
         getattr(tf, "".join(reversed("gol")))(1.0)  # +? tf.log
         def weigh(tf):
@@ -127,7 +127,7 @@ def assert_as_marked(files, without, with_run):
         for number, line in enumerate(textwrap.dedent(text).lstrip("\n").split("\n"), 1)
         if (found := _MARK.search(line))
     ]
-    assert marks
+    wrong = []
     for name, number, sign, doubt, word in marks:
         before, after = (
             [
@@ -139,7 +139,9 @@ def assert_as_marked(files, without, with_run):
             for scanned in (without, with_run)
         )
         found = bool(before), {(site.executed, site.is_ambiguous, site.guessed_for) for site in after}
-        assert found == (sign != "+", set() if sign == "-" else {(sign != "0", bool(doubt), None)}), (name, number)
+        if found != (sign != "+", set() if sign == "-" else {(sign != "0", bool(doubt), None)}):
+            wrong.append((name, number, found))
+    assert marks and not wrong, wrong
     listed = {(change.file, change.line) for change in with_run.report.changes}
     assert listed == {(name, number) for name, number, sign, *_ in marks if sign != "-"}
 

@@ -4,7 +4,7 @@ import ast
 
 from pytest_tfcompat.analysis.interpret import guards
 from pytest_tfcompat.analysis.interpret.names import Names
-from pytest_tfcompat.analysis.interpret.noting import Noting
+from pytest_tfcompat.analysis.interpret.noting import Noting, with_shown
 from pytest_tfcompat.analysis.interpret.operators import member_of
 from pytest_tfcompat.analysis.interpret.paths import is_name, last_word
 from pytest_tfcompat.analysis.interpret.sites import Arguments
@@ -72,7 +72,10 @@ class Standard:
                 return Many(tuple(map(member_of, arguments.positional)))
             case "getattr" if rest:
                 value = self._getattr(first, rest, node)
-                return self.noting.witness_read(value, node) if self.walk.at.origin.run is not None else value
+                shown = self.noting.witness(value, node)
+                paths = self.noting.note_shown("use", shown, node) if shown else []
+                # A function that is chosen by name must not pass for one that the line spells out.
+                return with_shown(value, [each for each in paths if not is_name(each)])
             case "hasattr" if rest and type(owner := presumed(first)) is str and is_name(owner + "."):
                 if type(rest[0]) is not Literal:
                     return PLAIN
