@@ -3,7 +3,18 @@
 import importlib
 import sys
 
-NAMES = ("running", "testing", "answering", "scanning", "upgrading", "watcher", "idling", "installing", "scaling")
+NAMES = (
+    "running",
+    "testing",
+    "answering",
+    "scanning",
+    "evidence",
+    "upgrading",
+    "watcher",
+    "idling",
+    "installing",
+    "scaling",
+)
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark named {min(unknown)}. Choose from {', '.join(NAMES)}.")

@@ -28,7 +28,7 @@ from pytest_tfcompat.model.comparison import HARMFUL, Kind
 from pytest_tfcompat.model.explanation import Impact
 from pytest_tfcompat.model.pattern import CONFIDENCES, Confidence
 from pytest_tfcompat.model.report import NextStep, Report
-from pytest_tfcompat.questions.scan import scan_report
+from pytest_tfcompat.questions.scan import library_words, scan_report
 from pytest_tfcompat.records.catalogue import recorded_id
 from pytest_tfcompat.report import Format
 from pytest_tfcompat.report.part import typed_name
@@ -112,7 +112,9 @@ def facts_of_run(
 
     options = dataclasses.replace(options, requirement_files=tuple(map(Path.absolute, options.requirement_files)))
     dependencies, ignored = partial(options.dependencies, config), (output.absolute(),) if output else ()
-    request = Request(parse_spec(start), options.device, options.command(), dependencies, fresh, ignored)
+    request = Request(
+        parse_spec(start), options.device, options.command(), dependencies, library_words(), fresh, ignored
+    )
     return trace(request, files.labels, to_stderr)
 
 

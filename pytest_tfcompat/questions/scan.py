@@ -1,10 +1,12 @@
 """Which lines of the user's source an upgrade affects."""
 
+import re
 from pathlib import Path
 
 import msgspec
 
 from pytest_tfcompat.analysis.discovery import SourceFiles
+from pytest_tfcompat.analysis.interpret.paths import last_word
 from pytest_tfcompat.analysis.quoting import with_code
 from pytest_tfcompat.analysis.scanner import examine, scan
 from pytest_tfcompat.config import Config
@@ -14,6 +16,7 @@ from pytest_tfcompat.model.pattern import Confidence
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.records.catalogue import last_patch, recorded_cases, recorded_upgrade
+from pytest_tfcompat.records.index import from_survey, indexed_corpus
 from pytest_tfcompat.run.workspace import project_root
 from pytest_tfcompat.sources.survey import recorded_survey
 from pytest_tfcompat.sources.trace.facts import Facts
@@ -46,6 +49,19 @@ def scan_report(
         changes = with_edits(changes, scanned, files, labels)
     notes += scanned.report.notes
     return msgspec.structs.replace(scanned.report, changes=changes, scope="your source", notes=notes)
+
+
+def library_words() -> frozenset[str]:
+    """The last word of each name and member that the survey has on any release, or that a pattern names."""
+
+    def read() -> frozenset[str]:
+        whole = recorded_survey().whole
+        names = (name for table in (whole.table, whole.internals) for name in table.keys_from(""))
+        return frozenset(map(last_word, names))
+
+    patterns = (pattern for case in indexed_corpus() for step in case.explanations for pattern in step.patterns)
+    named = (name for pattern in patterns for shape in pattern.with_nested() for name in shape.names)
+    return from_survey("words", read).union(*(re.findall(r"\w+", name) for name in named))
 
 
 def changes_in_files(config: Config, start: Setup, end: Setup, names: list[str]) -> list[Change]:

@@ -43,7 +43,6 @@ KERAS = {
         """,
     "train.py": """
         import json, multiprocessing, subprocess, sys, threading
-        import numpy as np
         import tensorflow as tf
         from parts import Own, Scale, anything, reset
         config = json.load(open("config.json"))
@@ -79,12 +78,16 @@ KERAS = {
                 x = x + things[0].output_shape[1]  # + output_shape
             return x
         assert traced(tf.constant(1)) == 3
-        masked = tf.keras.layers.Embedding(2, 2, mask_zero=True)(np.zeros((1, 2), "uint8"))
-        tf.identity(masked)
-        tf.identity(tf.zeros(2, "uint8") + 1)
+        import tensors
         subprocess.run([sys.executable, "-I", "child.py"], env={}, check=True)
         if len(sys.argv) > 1:
             tf.keras.optimizers.SGD(lr=1)  # 0 lr_keyword
+        """,
+    "tensors.py": """
+        import tensorflow as tf
+        masked = tf.keras.layers.Embedding(2, 2, mask_zero=True)(tf.zeros((1, 2)))  # tfcompat: ignore
+        tf.identity(masked)
+        tf.identity(tf.zeros(2, "uint8") + 1)
         """,
     "child.py": """
         import numpy as np
@@ -160,12 +163,8 @@ def test_a_run_finds_settles_and_disproves_what_source_cannot(project, cases, ch
         changes = examined([changing(step)], "2.15", "2.22", facts).report.changes
         return [change.line for change in changes if change.subject.id == "a.py::case_b"]
 
-    assert list(map(lines_passing, ("tensor.masked", "tensor.rank3", "tf.uint8()", "tf.int8()"))) == [
-        [39],
-        [39],
-        [40],
-        [],
-    ]
+    traits = ("tensor.masked", "tensor.rank3", "tf.uint8()", "tf.int8()")
+    assert list(map(lines_passing, traits)) == [[3], [3], [4], []]
 
     moved = facts.moved({"train.py": {line: line + 1 for line in range(1, 100)}})
     Path("train.py").write_text("import os\n" + Path("train.py").read_text())

@@ -1,6 +1,7 @@
 """Probes change nothing of what a program does, and say which of its lines ran. This needs no TensorFlow."""
 
 import ast
+import re
 import subprocess
 import sys
 import textwrap
@@ -10,7 +11,7 @@ import pytest
 
 from pytest_tfcompat import worker
 from pytest_tfcompat.sources.trace.facts import Fact, Facts, FileFacts, Sighting
-from pytest_tfcompat.sources.trace.probing import Prober
+from pytest_tfcompat.sources.trace.probing import Prober, Vocabulary
 from pytest_tfcompat.sources.trace.reading import facts_by_file, read_events
 
 # Every line runs, except those that are marked.
@@ -95,7 +96,9 @@ def test_a_program_with_probes_does_the_same_and_says_which_lines_ran(tmp_path):
         HEADER.format(str(Path(worker.__file__).with_name("bootstrap.py"))) + f".trace.probes.install({str(logs)!r})"
     )
     probes = []
-    probed = Prober("main.py", PROGRAM, ast.parse(PROGRAM), probes).probed(header)
+    probed = Prober("main.py", PROGRAM, ast.parse(PROGRAM), probes, Vocabulary(re.findall(r"\w+", PROGRAM), ())).probed(
+        header
+    )
     assert run(probed.code, tmp_path) == run(PROGRAM, tmp_path) != b""
     [facts] = facts_by_file(read_events(logs), probes, ["main.py"]).values()
     lines = dict(enumerate(PROGRAM.split("\n"), 1))
@@ -107,6 +110,15 @@ def test_a_program_with_probes_does_the_same_and_says_which_lines_ran(tmp_path):
     assert lines[probed.old_line(last)] == "raise SystemExit"
     [loop] = [number for number, line in lines.items() if "step(n).log" in line]
     assert facts.facts[loop, "one.step()"] == Fact((Sighting(()),), is_partial=True)
+
+
+def test_only_what_a_library_may_have_gets_a_probe():
+    code = (
+        "from mine import walk, save\nfor a in b: walk(a.left, a.shape, len(a)), a.walk(), a.save(), save(), a.other()"
+    )
+    probes = []
+    Prober("a.py", code, ast.parse(code), probes, Vocabulary({"shape", "save"}, {"walk", "save"})).probed("pass")
+    assert [probe.key[1] for probe in probes if probe.key] == ["a.shape", "a.save()", "save()", "a.other()"]
 
 
 @pytest.mark.parametrize(("line", "has_run"), [(1, None), (2, True), (3, None), (4, False), (5, None)])

@@ -8,7 +8,7 @@ import ast
 import builtins
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +35,16 @@ class Probe(NamedTuple):
     arguments: Sequence[ast.expr | ast.keyword] = ()
 
 
+class Vocabulary(NamedTuple):
+    """Which names are worth a probe. Probes in the user's own hot loops would cost much and show nothing."""
+
+    of_libraries: Container[str]  # the last word of every name and member that a library has
+    functions: Container[str]  # the names that the project defines with `def`
+
+    def is_own(self, callee: str) -> bool:
+        return callee in self.functions and callee not in self.of_libraries
+
+
 @dataclass(frozen=True)
 class Probed:
     """`added` are the numbers of the lines that were added to make `code`."""
@@ -49,14 +59,14 @@ class Probed:
 class Prober:
     """Puts probes into one file, and appends them to `probes`, where each has its number."""
 
-    def __init__(self, file: str, code: str, tree: ast.Module, probes: list[Probe]) -> None:
-        self._file, self._tree, self._probes = file, tree, probes
+    def __init__(self, file: str, code: str, tree: ast.Module, probes: list[Probe], vocabulary: Vocabulary) -> None:
+        self._file, self._tree, self._probes, self._vocabulary = file, tree, probes, vocabulary
         self._lines = [line.encode() for line in code.split("\n")]
         # By line: a column, an order within it, the text to put there, and how many bytes that replaces.
         self._inserts: dict[int, list[tuple[int, int, str, int]]] = {}
         self._above: dict[int, list[str]] = {}  # lines to add, by the line that follows them
         self._count = 0
-        self._modules, self._plain, self._own_attributes = _known_names(tree)
+        self._imported, self._modules, self._plain, self._own_attributes = _known_names(tree)
 
     def probed(self, header: str) -> Probed:
         """`header` is a simple statement that defines the probes."""
@@ -132,7 +142,8 @@ class Prober:
         if not isinstance(target, ast.Attribute) or isinstance(value, ast.Yield | ast.YieldFrom):
             return False
         owner = _dotted(target.value, through_calls=False)
-        return owner not in ("", "self") and "__" not in owner and _root(target) not in self._modules
+        is_known = owner == "self" or _root(target) in self._modules or target.attr not in self._vocabulary.of_libraries
+        return bool(owner) and "__" not in owner and not is_known
 
     def _children(self, node: ast.AST, depth: int) -> None:
         for field, value in ast.iter_fields(node):
@@ -145,12 +156,15 @@ class Prober:
             return
         if isinstance(node, ast.Call):
             self._call(node, depth)
-        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and self._is_probed_member(node):
-            if _root(node) == "self" and isinstance(node.value, ast.Name) and node.attr in self._own_attributes:
-                return
+        elif isinstance(node, ast.Attribute) and self._is_probed_read(node):
             self._around(node.value, f"_tfcompat_read[{self._new(node)}, ", f", {node.attr!r}]", depth + 1)
         elif not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
             self._children(node, depth)
+
+    def _is_probed_read(self, node: ast.Attribute) -> bool:
+        is_own = _dotted(node.value, through_calls=False) == "self" and node.attr in self._own_attributes
+        may_matter = isinstance(node.ctx, ast.Load) and node.attr in self._vocabulary.of_libraries and not is_own
+        return may_matter and self._is_probed_member(node)
 
     def _is_probed_member(self, node: ast.Attribute) -> bool:
         owner = node.value
@@ -165,7 +179,9 @@ class Prober:
             return
         is_method = isinstance(callee, ast.Attribute) and self._is_probed_member(callee)
         is_plain = isinstance(callee, ast.Attribute) and callee.attr in _PLAIN_METHODS and (is_method or not name)
-        if is_plain or name.partition(".")[0] in self._plain or "autograph" in name:
+        is_own = self._vocabulary.is_own(callee.attr if isinstance(callee, ast.Attribute) else name)
+        is_own = is_own and (is_method or name in self._imported)
+        if is_plain or is_own or name.partition(".")[0] in self._plain or "autograph" in name:
             self._expression(callee.value if isinstance(callee, ast.Attribute) else callee, depth)
         elif is_method and isinstance(callee, ast.Attribute) and self._ends_with_member(callee):
             self._insert(callee.lineno, callee.col_offset, f"_tfcompat_method[{self._new(node, arguments)}, ")
@@ -206,8 +222,14 @@ class Prober:
         self._inserts.setdefault(line, []).append((column, self._count, text, replaced))
 
 
-def _known_names(tree: ast.Module) -> tuple[set[str], set[str], set[str]]:
-    """The names that surely are modules; those that surely are not TensorFlow's; and the attributes that it sets."""
+class _Names(NamedTuple):
+    imported: set[str]  # and bound in no other way
+    modules: set[str]  # of those, the ones from TensorFlow or from a plain module
+    plain: set[str]  # names that surely are not TensorFlow's
+    attributes: set[str]  # that the file sets or defines
+
+
+def _known_names(tree: ast.Module) -> _Names:
     imported: dict[str, set[str]] = {}
     modules, bound, attributes = set(), set(), set()
     functions = {each.name for each in tree.body if isinstance(each, ast.FunctionDef) and not each.decorator_list}
@@ -226,7 +248,8 @@ def _known_names(tree: ast.Module) -> tuple[set[str], set[str], set[str]]:
                 if top in _PLAIN_MODULES or top in ("tensorflow", "keras"):
                     modules.add(name)
     plain = {name for name, sources in imported.items() if sources <= _PLAIN_MODULES}
-    return modules - bound, (plain | ((functions | _BUILTINS) - imported.keys())) - bound, attributes
+    plain |= (functions | _BUILTINS) - imported.keys()
+    return _Names(imported.keys() - bound, modules - bound, plain - bound, attributes)
 
 
 def _blocks(node: ast.stmt) -> Iterator[list[ast.stmt]]:

@@ -5,11 +5,13 @@ import dataclasses
 import hashlib
 import io
 import os
+import re
 import tempfile
 import tokenize
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +32,7 @@ from pytest_tfcompat.sources.program.old_code import OldCode
 from pytest_tfcompat.sources.program.program import Mode, Program
 from pytest_tfcompat.sources.program.run import Run
 from pytest_tfcompat.sources.trace.facts import Facts
-from pytest_tfcompat.sources.trace.probing import Probe, Probed, Prober
+from pytest_tfcompat.sources.trace.probing import Probe, Probed, Prober, Vocabulary
 from pytest_tfcompat.sources.trace.reading import facts_by_file, read_events
 from pytest_tfcompat.wording.releases import label
 from pytest_tfcompat.wording.text import counted, first_few, one_line, shorten
@@ -40,6 +42,7 @@ _HEADER = (
     "hasattr(__import__('builtins'), '_tfcompat_ran') or "
     "__import__('builtins').exec(__import__('pathlib').Path({!a}).read_bytes(), {{}})"
 )
+_DEFINED = re.compile(r"\bdef[ \t]+(\w+)")
 _BOOT = """\
 import importlib, importlib.util
 spec = importlib.util.spec_from_file_location("bootstrap", {bootstrap!a})
@@ -56,6 +59,7 @@ class Request(NamedTuple):
     device: Device
     command: Command
     dependencies: Callable[[OldCode], Dependencies]
+    library_words: Container[str]  # see `Vocabulary`
     fresh: bool = False
     ignored: tuple[Path, ...] = ()  # files that are no input of the command's, such as the report
 
@@ -67,8 +71,13 @@ def trace(request: Request, labels: Mapping[str, str], progress: Progress) -> Fa
         boot = Path(scratch).resolve() / "boot.py"
         probed: dict[Path, Probed] = {}
         contents = {}
-        for name, file in labels.items():
-            if (path := Path(name)).is_relative_to(project) and (found := _with_probes(path, file, probes, boot)):
+        sources = _sources(path for path in map(Path, labels) if path.is_relative_to(project))
+        defined = {name for code in sources.values() for name in _DEFINED.findall(code)}
+        for path, code in sources.items():
+            prober = partial(
+                Prober, labels[str(path)], probes=probes, vocabulary=Vocabulary(request.library_words, defined)
+            )
+            if found := _with_probes(path, code, prober, boot):
                 probed[path], contents[path] = found
         with in_edited_copy(contents) as copy:
             run, logs, release = _run(request, copy, boot, [labels[str(path)] for path in probed], progress)
@@ -87,17 +96,24 @@ def trace(request: Request, labels: Mapping[str, str], progress: Progress) -> Fa
     return Facts(facts, _failure(run, release, place, any(each.executed for each in facts.values())), tuple(notes))
 
 
-def _with_probes(path: Path, file: str, probes: list[Probe], boot: Path) -> tuple[Probed, bytes] | None:
+def _sources(paths: Iterable[Path]) -> dict[Path, str]:
+    found = {}
+    for path in (path for path in paths if path.suffix.lower() != ".ipynb"):
+        with suppress(TfcompatError):  # The scan itself reports it.
+            found[path] = files.read_source(path)
+    return found
+
+
+def _with_probes(
+    path: Path, code: str, prober: Callable[[str, ast.Module], Prober], boot: Path
+) -> tuple[Probed, bytes] | None:
     """None if it is not plain Python 3. A file is left as it is, sooner than broken by its probes."""
-    failures = TfcompatError, SyntaxError, ValueError, RecursionError, MemoryError
-    with suppress(*failures), warnings.catch_warnings():
+    with suppress(TfcompatError, SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        if path.suffix.lower() != ".ipynb":
-            code = files.read_source(path)
-            probed = Prober(file, code, ast.parse(code), probes).probed(_HEADER.format(str(boot)))
-            ast.parse(probed.code)
-            encoding, _ = tokenize.detect_encoding(io.BytesIO(files.read_bytes(path)).readline)
-            return probed, probed.code.encode(encoding)
+        probed = prober(code, ast.parse(code)).probed(_HEADER.format(str(boot)))
+        ast.parse(probed.code)
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(files.read_bytes(path)).readline)
+        return probed, probed.code.encode(encoding)
     return None
 
 
