@@ -27,6 +27,7 @@ from pytest_tfcompat.fix.porting import USUAL_IMPACTS, Choice
 from pytest_tfcompat.fix.writing import write
 from pytest_tfcompat.model.comparison import Kind
 from pytest_tfcompat.model.explanation import parse_impacts
+from pytest_tfcompat.model.fixing import Proposal
 from pytest_tfcompat.model.report import Exhibit, Report
 from pytest_tfcompat.questions.fix import Fixed, Fixer, with_keras_2
 from pytest_tfcompat.questions.next_steps import Invocation, after_fix
@@ -115,6 +116,10 @@ def _tell(fixed: Fixed, typed: Invocation, written: bool, format: Format | None,
     lists = {"Why": "\n".join(fixes.why(report.fixes or ())), "Left": "\n".join(fixes.left(report.skipped or ()))}
     if chosen_format(format, output) == "text" and not output:
         _print(fixed, report, lists, written)
+    elif chosen_format(format, output) in ("html", "markdown"):
+        edits = {each.label: each.diff() for each in fixed.edited}
+        proposal = Proposal(upgrade=fixed.upgrade, diffs=edits, written=written, chores=_offers(fixed))
+        emit(replace(report, notes=[*_needs(fixed), *fixed.report.notes], proposal=proposal), format, output)
     else:
         diffs = [Exhibit(each.label, each.diff(), "diff") for each in fixed.edited]
         report = replace(
@@ -140,8 +145,17 @@ def _print(fixed: Fixed, report: Report, lists: dict[str, str], written: bool) -
 def _notes(fixed: Fixed, written: bool) -> list[str]:
     done = f"{counted(len(fixed.report.fixes or ()), 'edit')} in {counted(len(fixed.edited), 'file')}"
     notes = [f"Wrote {done}." if written else f"Nothing was written. --write makes {done}."] * bool(fixed.edited)
-    notes += [f"The new code needs the package {name}." for name in fixed.packages]
+    notes += [*_needs(fixed), *_offers(fixed)]
+    return notes or ["There is nothing to edit." if not fixed.report.skipped else "No edit was made."]
+
+
+def _needs(fixed: Fixed) -> list[str]:
+    return [f"The new code needs the package {name}." for name in fixed.packages]
+
+
+def _offers(fixed: Fixed) -> list[str]:
+    offers = []
     for each in fixed.offered:
         lines = [line[1:].strip() for line in each.diff().split("\n")[2:] if line.startswith("+")]
-        notes.append(f"{each.label} should now have: {' '.join(lines)}. Name its folder to have it edited.")
-    return notes or ["There is nothing to edit." if not fixed.report.skipped else "No edit was made."]
+        offers.append(f"{each.label} should now have: {' '.join(lines)}. Name its folder to have it edited.")
+    return offers

@@ -3,6 +3,7 @@
 import msgspec
 
 from pytest_tfcompat.model.edit import Hunk
+from pytest_tfcompat.model.setup import Setup
 
 
 class Alternative(msgspec.Struct, frozen=True):
@@ -35,3 +36,12 @@ class SkippedLine(msgspec.Struct, frozen=True, kw_only=True):
     reason: str
     id: str = ""
     edit: tuple[Hunk, ...] = ()
+
+
+class Proposal(msgspec.Struct, frozen=True, kw_only=True):
+    """The edits as a whole. `diffs` are unified ones, by file. `chores` are what to do beside them."""
+
+    upgrade: tuple[Setup, Setup]
+    diffs: dict[str, str]
+    written: bool
+    chores: list[str] = []

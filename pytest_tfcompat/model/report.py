@@ -6,7 +6,7 @@ from pytest_tfcompat.model.change import Change, Remedy
 from pytest_tfcompat.model.comparison import Kind
 from pytest_tfcompat.model.conversion import Conversion
 from pytest_tfcompat.model.explanation import IMPACTS, Explanation, Impact
-from pytest_tfcompat.model.fixing import FixedLine, SkippedLine
+from pytest_tfcompat.model.fixing import FixedLine, Proposal, SkippedLine
 from pytest_tfcompat.model.grid import Grid
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.setup import EnvInfo, Setup
@@ -98,6 +98,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     # What `fix` edited, and what it left.
     fixes: list[FixedLine] | None = None
     skipped: list[SkippedLine] | None = None
+    # With this, HTML and Markdown describe a pull request.
+    proposal: Proposal | None = None
 
     def narrowed(self, impacts: frozenset[Impact] | None) -> "Report":
         """With only the changes of these impacts, if any are given. One that no baseline records is always kept."""

@@ -41,6 +41,7 @@ class Fixed:
     offered: list[EditedFile]
     packages: tuple[str, ...]
     report: Report
+    upgrade: tuple[Setup, Setup]
 
     @property
     def needs_a_person(self) -> bool:
@@ -67,6 +68,7 @@ class Fixer:
         if end.precedes(start):
             raise TfcompatError(f"{end.series} is older than {start.series}, and fix only upgrades. Use scan instead.")
         self.config, self.end, self._named = config, end, named
+        self._upgrade = start, end
         # The edits for 2.x use compat.v1, which the scan must find on the release that it starts from.
         between = recorded_id(_LAST_OF_1X, "cpu")
         legs = list(pairwise([start, *[between] * (start < between < end), end]))
@@ -104,7 +106,7 @@ class Fixer:
             notes=[*self._notes, *on_keras_2(changes, self.end), *reports[-1].notes],
         )
         offered = list(filter(_has_changed, outside))
-        return Fixed(self.edited_files(port), offered, tuple(sorted(port.copy.packages)), report)
+        return Fixed(self.edited_files(port), offered, tuple(sorted(port.copy.packages)), report, self._upgrade)
 
     def _requirements(self, port: Port) -> RequirementFiles:
         return requirement_files(self._named, self.porter.files, self.porter.scope, self.end, port.copy.packages)

@@ -87,9 +87,13 @@ def _surveyed(selection: Selection, symbols: list[Symbol], start: Setup, end: Se
 
 
 def everything_recorded(config: Config, device: Device) -> Report:
-    """Every recorded subject, with no changes. The environments are the matrix, and whatever else has records."""
-    cases = recorded_cases(config)
+    """Every recorded subject, with no changes. The environments are the matrix, and whatever else has records.
+
+    Of the setups with pins, only those that pin Keras alone are among them.
+    """
+    cases = recorded_cases(config, with_pins=True)
     measured = {env for subject in cases for env in subject.history if env.device == device}
+    measured = {env for env in measured if all(pin.package == "keras" for pin in env.pins)}
     if not measured:
         raise TfcompatError(
             f"Nothing is recorded on the {device.upper()}. On a machine that has one, record with: "

@@ -1,12 +1,10 @@
 """Every subject on every release, as a static site. All comparing is done here; the page only looks results up."""
 
-import json
 from itertools import pairwise, permutations
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from markupsafe import Markup
 
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_text, write_atomically
@@ -19,13 +17,15 @@ from pytest_tfcompat.model.setup import EnvInfo, Setup, parse_setup
 from pytest_tfcompat.model.subject import Subject
 from pytest_tfcompat.report.card import Advice, advice_for, links_of, step_release
 from pytest_tfcompat.report.contrast import contrast, in_brief
+from pytest_tfcompat.report.error_data import error_rules
 from pytest_tfcompat.report.model_tables import model_tables
-from pytest_tfcompat.report.page import fill
+from pytest_tfcompat.report.page import fill, script_json
 from pytest_tfcompat.report.sections import rarity
-from pytest_tfcompat.report.way import PACKAGES
+from pytest_tfcompat.report.way import PACKAGES, package_series
 from pytest_tfcompat.report.words import KIND_NAMES
+from pytest_tfcompat.sources.cases.reproducer import evaluate_source
 from pytest_tfcompat.sources.survey import standalone
-from pytest_tfcompat.sources.survey.categories import STANDALONE
+from pytest_tfcompat.sources.survey.categories import STANDALONE, STANDALONE_TOPIC
 from pytest_tfcompat.wording.releases import release_ranges
 from pytest_tfcompat.wording.text import printable
 
@@ -42,13 +42,14 @@ _ABSENT = Observation("absent", message="the release does not have it")
 def render_atlas(
     subjects: list[Subject], environments: list[EnvInfo], explain: dict[str, Any] | None = None
 ) -> dict[str, str]:
-    """The site's files by name. `environments` are its columns, measured or not.
+    """The site's files by name. `environments` are its columns, measured or not. Those that pin Keras are an
+    axis of their own.
 
     Saved files make a table for each format. Bulk categories have a tab of their own, which is loaded on demand. So is
     `explain`, the data by which the search answers errors and lost names; without it the search only finds words.
     """
     infos = {parse_setup(info.id): info for info in environments}
-    columns = sorted(infos, key=lambda env: (env.variant, env.version))
+    columns = sorted(infos, key=lambda env: (_axis(env), env.variant, env))
     bulk = [subject for subject in subjects if subject.category.bulk]
     bulk.sort(key=lambda each: ([one.order for one in each.category.listings], rarity(each.symbol), each.title))
     models = model_tables(subjects)
@@ -61,14 +62,15 @@ def render_atlas(
         "models": _rows([each for each in subjects if each.saved], columns),
         "cells": [cell for rows in models["tables"].values() for cells in rows.values() for cell in cells],
         "surveyed": len(bulk),
-        "standalone": {"label": STANDALONE, "advice": standalone.CHANGE_THE_IMPORT.advice},
+        "helper": evaluate_source(),
+        "standalone": {"label": STANDALONE, "topic": STANDALONE_TOPIC, "advice": standalone.CHANGE_THE_IMPORT.advice},
     }
     labels = list(dict.fromkeys(subject.category.label for subject in bulk))
-    values = {"data": Markup(_script_json(data)), "labels": labels, **models}
-    later = {**_rows(bulk, columns), "explain": explain}
+    values = {"data": script_json(data), "labels": labels, "has_keras": any(map(_axis, columns)), **models}
+    later = {**_rows(bulk, columns), "explain": explain, "rules": error_rules()}
     return {
         "index.html": fill("atlas.html", title="TensorFlow behaviour atlas", **values),
-        "survey.js": f"{MARKS['survey.js']}\nwindow.atlasSurvey = {_script_json(later)};\n",
+        "survey.js": f"{MARKS['survey.js']}\nwindow.atlasSurvey = {script_json(later)};\n",
     }
 
 
@@ -82,17 +84,31 @@ def write_site(folder: Path, site: dict[str, str]) -> None:
         write_atomically(folder / name, content)
 
 
-def _script_json(data: Any) -> str:
-    """JSON that cannot end the element that holds it."""
-    return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+def _axis(env: Setup) -> str:
+    return "keras" if env.pinned("keras") else ""
+
+
+def _band(env: Setup) -> str:
+    if _axis(env):
+        return f"Keras 3.x on {Setup(env.version).series}"
+    return f"+{env.variant}" if env.variant else f"TensorFlow {env.version.major}.x"
 
 
 def _column(env: Setup, info: EnvInfo, columns: list[Setup]) -> dict[str, Any]:
     packages = [f"{name} {info.packages[package]}" for package, name in PACKAGES.items() if package in info.packages]
+    moving = env.pinned("keras") or env.version
+    series = f"{moving.major}.{moving.minor}"
+    up_to = [other for other in columns[: columns.index(env) + 1] if _axis(other) == _axis(env)]
+    # An empty track parts the variants from the plain releases, and one release's Keras from another's.
+    gaps = len({_band(other) if other.variant or other.pins else "" for other in up_to}) - 1
     return {
         "name": env.series,
-        "minor": env.version.minor,
-        "band": f"+{env.variant}" if env.variant else f"TensorFlow {env.version.major}",
+        "label": f"Keras {series}" if _axis(env) else env.series,
+        "series": "" if env.variant else series,
+        "minor": moving.minor,
+        "axis": _axis(env),
+        "track": len(up_to) + gaps,
+        "band": _band(env),
         "variant": bool(env.variant),
         "kerasPartsFrom": [index for index, start in enumerate(columns) if standalone.parts_from_tf_keras(start, env)],
         "about": ", ".join([str(env), f"Python {info.python}", *packages]),
@@ -103,6 +119,7 @@ def _rows(subjects: list[Subject], columns: list[Setup]) -> dict[str, Any]:
     """Thousands of subjects share a few hundred histories, so each history is worked out and stored once."""
     histories: dict[object, tuple[int, dict[str, Any]]] = {}
     rows = []
+    variant = next((env for env in reversed(columns) if env.variant), None)
     for subject in subjects:
         seen = _observations(subject, columns)
         key = subject.tolerance, subject.skips_count, *(_identity(seen.get(env)) for env in columns)
@@ -110,9 +127,11 @@ def _rows(subjects: list[Subject], columns: list[Setup]) -> dict[str, Any]:
             history = _History(msgspec.structs.replace(subject, history=seen), columns)
             histories[key] = len(histories), history.as_json()
         steps = [step for each in subject.explanations if (step := _step(subject, each, columns))]
-        named = {"id": subject.id, "title": subject.title or subject.id, "topic": subject.topic, "code": subject.code}
-        row = _present(**named, symbols=subject.symbols, links=links_of(subject), steps=steps)
-        is_apart = subject.category.bulk and columns[-1].variant and standalone.is_standalone(subject, columns[-1])
+        named = {"id": subject.id, "title": subject.title or subject.id, "topic": subject.topic}
+        named |= {"writer": subject.saved.writer.series} if subject.saved else {}
+        row = _present(**named, symbols=subject.symbols, links=links_of(subject))
+        row |= _present(code=_parts(subject.code), steps=steps)
+        is_apart = subject.category.bulk and variant and standalone.is_standalone(subject, variant)
         rows.append({**row, **_present(standalone=is_apart), "history": histories[key][0]})
     return {"rows": rows, "histories": [history for _, history in histories.values()]}
 
@@ -133,6 +152,11 @@ def _identity(seen: Observation | None) -> object:
     return id(seen) if seen and not isinstance(seen.value, str | None) else seen
 
 
+def _parts(code: str) -> list[str]:
+    """A script without the helper that many share. The page puts it back between the parts."""
+    return printable(code).split(evaluate_source()) if code else []
+
+
 def _present(**fields: object) -> dict[str, object]:
     return {name: printable(value) if isinstance(value, str) else value for name, value in fields.items() if value}
 
@@ -141,24 +165,34 @@ def _step(subject: Subject, step: Explanation, columns: list[Setup]) -> dict[str
     """`taken` has a 1 for each column that has taken the step. It lies between two columns if they differ in that."""
     fix = _fix(msgspec.structs.replace(subject, explanations=(step,))) if step.fixes else None
     return _present(
-        when=step.release and f"{step_release(step)} ({step.package})",
+        when=step.release and f"{step_release(step)} ({_package(step)})",
         taken=step.release and "".join(str(int(step.is_in(env))) for env in columns),
         title=step.title,
         cause=step.cause,
         impact=step.impact,
-        fix=fix and _present(**msgspec.structs.asdict(fix)),
+        fix=fix and _present(advice=fix.advice, proof=fix.proof, code=_parts(fix.code)),
         advice=step.advice,
         noFix=step.no_fix,
     )
 
 
+def _package(step: Explanation) -> str:
+    return package_series(step.package, step.package_release) if step.package_release else step.package
+
+
 def _fix(subject: Subject) -> Advice | None:
     """For a subject with one explanation: its fix, verified at the step that it explains."""
     harmful = [change for change in steps_of(subject) if change.kind in HARMFUL and change.explanations]
+    harmful.sort(key=lambda change: bool(change.end.pins))
     if harmful:
         return next((advice_for(change.remedy, change) for change in harmful if change.remedy), None)
     fails_on = [env for env, seen in subject.history.items() if seen.outcome not in {"value", *INCONCLUSIVE}]
     return advice_for(workaround(subject.explanations, fails_on), None)
+
+
+def _is_step(old: Setup, new: Setup) -> bool:
+    """Whether one package alone moves, by one series."""
+    return adjacent(old, new) and (not _axis(new) or old.version == new.version)
 
 
 class _History:
@@ -213,14 +247,14 @@ class _History:
         return {"kind": change.kind, **marked}
 
     def _turns(self, changes: dict[tuple[int, int], Change]) -> list[dict[str, Any]]:
-        """The changes from each measured release to the next."""
+        """The changes from each measured release to the next on its axis."""
         measured = [
             env
             for env, state in self._states.items()
             if not env.variant and self._seen(state).outcome not in INCONCLUSIVE
         ]
         return [
-            {"from": self._columns.index(old), "to": self._columns.index(new), "exact": adjacent(old, new)}
+            {"from": self._columns.index(old), "to": self._columns.index(new), "exact": _is_step(old, new)}
             for old, new in pairwise(measured)
-            if (self._states[old], self._states[new]) in changes
+            if _axis(old) == _axis(new) and (self._states[old], self._states[new]) in changes
         ]

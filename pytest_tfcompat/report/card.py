@@ -48,6 +48,11 @@ class Card(msgspec.Struct, frozen=True, kw_only=True):
     no_fix: str
     avoid: str
 
+    @property
+    def has_edit(self) -> bool:
+        """Whether it shows an edit. The verified `fix` is then another way, and its proof is not of that edit."""
+        return any(sign != " " for quote in self.quotes for sign, _ in quote.lines)
+
 
 def card_for(change: Change, room: int, repeats: Sequence[Change] = (), quoted: int | None = QUOTED) -> Card:
     """`room` is how many characters a value may take. `repeats` are the same change at other places, of which
@@ -119,7 +124,12 @@ def card_for_match(match: Match, room: int) -> Card:
 
 
 def title_of(change: Change) -> str:
-    return title_for(change.subject, change.explanations, change.start)
+    """Of several steps that do harm, it gives the one with the change's impact, which says what goes wrong."""
+    steps = change.explanations
+    if steps[1:] and change.kind in HARMFUL and all(step.title for step in steps):
+        leading = next((step for step in steps if step.impact == change.impact), steps[-1])
+        return f"{title_for(change.subject, [leading], change.start)} (1 of {len(steps)} steps)"
+    return title_for(change.subject, steps, change.start)
 
 
 def title_for(subject: Subject, steps: list[Explanation], start: Setup | None = None) -> str:

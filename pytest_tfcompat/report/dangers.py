@@ -30,13 +30,14 @@ class Danger(NamedTuple):
 
 def top_dangers(groups: list[Group], main: list[Change], gone: list[Change]) -> list[Danger]:
     """By impact, and then by how much code they concern. The worst of the `main` cause's changes leads,
-    unless they are the user's own.
+    unless they are the user's own. A change that no public project has is left out, unless all are such.
 
     The surveyed names that are `gone` share one row. The survey's other findings seldom concern each use of a name.
     """
     ranked = sorted(
         (each for each in groups if each.first.impact in _SEATS and not each.first.category.bulk), key=_rank
     )
+    ranked = [each for each in ranked if each.first.is_own or public_usage().of_change(each.first)] or ranked
     of_main = {id(change) for change in main if not change.is_own}
     lead = next((group for group in ranked if id(group.first) in of_main), None)
     chosen: dict[object, Group] = {}
@@ -45,8 +46,7 @@ def top_dangers(groups: list[Group], main: list[Change], gone: list[Change]) -> 
         for group in [lead, *ranked] if lead else ranked:
             change = group.first
             family = id(change) if change.is_own else (change.impact, change.subject.topic)
-            is_met = change.is_own or change.subject.references or public_usage().of_change(change) or group is lead
-            has_seat = (is_met and seated[change.impact] < _SEATS[change.impact]) or not keeps_seats
+            has_seat = seated[change.impact] < _SEATS[change.impact] or not keeps_seats
             if has_seat and family not in chosen and len(chosen) < sum(_SEATS.values()):
                 chosen[family] = group
                 seated[change.impact] += 1

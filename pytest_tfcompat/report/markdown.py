@@ -1,11 +1,9 @@
 """The report as GitHub-flavoured Markdown, short enough for a pull-request comment."""
 
-import html
-import re
 from collections.abc import Iterator, Sequence
 
 from pytest_tfcompat.model.report import Report
-from pytest_tfcompat.report import Screen
+from pytest_tfcompat.report import Screen, markdown_port
 from pytest_tfcompat.report.card import (
     QUOTED,
     Card,
@@ -23,62 +21,39 @@ from pytest_tfcompat.report.card import (
     title_of,
 )
 from pytest_tfcompat.report.contrast import carets, contrast, plain, rows
+from pytest_tfcompat.report.markdown_text import MAX_CODE, code, escape, fenced, more, prose
 from pytest_tfcompat.report.opening import Opening
 from pytest_tfcompat.report.outline import MATCHES_IN_FULL, Outline, Trouble, outline
 from pytest_tfcompat.report.part import Part
+from pytest_tfcompat.report.pull_request import Description, describe
 from pytest_tfcompat.report.quotes import Quote, place_of, quotes_of
 from pytest_tfcompat.report.sections import ACCEPTED, Group, Section, by_module
 from pytest_tfcompat.report.words import KIND_NAMES
 from pytest_tfcompat.wording.releases import short_label
-from pytest_tfcompat.wording.text import first_few, inert, one_line, printable, quoted_parts, shorten
+from pytest_tfcompat.wording.text import first_few, inert
 
 MAX_BYTES = 60_000  # A comment on GitHub holds 65,536 characters; the rest is left for whoever posts it.
 
 _ROOM = 100
-_MAX_PROSE, _MAX_CODE = 2000, 3000
 # Per section, how many changes are given in full and how many in a table: the first that fits is used.
 _BUDGETS = ((60, 200), (25, 100), (15, 60), (10, 40), (6, 25), (3, 15), (1, 8), (0, 3), (0, 0))
 _BULK = 25
 _PLACES = 20
-_PUNCTUATION = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|(?<=\d)[.)](?= )")
 
 
 def render(report: Report, screen: Screen) -> str:
     plan = outline(report)
+    port = describe(report, report.proposal, plan) if report.proposal else None
     if report.complete:
-        return _Markdown(plan, None, None).render()
+        return _Markdown(plan, port, None, None).render()
     for in_full, in_brief in _BUDGETS:
-        text = _Markdown(plan, in_full, in_brief).render()
+        text = _Markdown(plan, port, in_full, in_brief).render()
         if len(text.encode()) <= MAX_BYTES:
             return text
     # Even the verdicts are too long, as they can be with very many steps.
     opening = inert("\n\n".join([*_verdict(plan), ""]))
     kept = opening.encode()[: MAX_BYTES - 100].decode(errors="ignore").rpartition("\n")[0]
     return f"{kept}\n\nCut short to fit a comment. The HTML and JSON reports have everything.\n"
-
-
-def escape(text: str) -> str:
-    """Text that stays text, and that neither mentions anyone nor becomes a link."""
-    escaped = html.escape(_PUNCTUATION.sub(r"\\\g<0>", text), quote=False)
-    return re.sub(r"@(?=\w)|#(?=\d)|:(?=//|\w+:)|(?<=www)\.", r"\g<0>&#8203;", escaped)
-
-
-def prose(text: str) -> str:
-    """As `escape`, but `code` in backticks is kept."""
-    parts = quoted_parts(shorten(text, _MAX_PROSE))
-    return "".join(code(part) if index % 2 else escape(part) for index, part in enumerate(parts))
-
-
-def code(text: str) -> str:
-    text = shorten(one_line(text), _MAX_PROSE)
-    ticks = "`" * (_longest_ticks(text) + 1)
-    return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`" if text else ""
-
-
-def fenced(text: str, language: str = "text") -> str:
-    text = shorten(printable(text).strip("\n"), _MAX_CODE)
-    fence = "`" * max(3, _longest_ticks(text) + 1)
-    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def _card(card: Card) -> Iterator[str]:
@@ -99,13 +74,13 @@ def _card(card: Card) -> Iterator[str]:
                 lines.append(" " * 9 + pointing)
     yield fenced("\n".join(lines), "diff")
     fix = f"{remedy.advice} {remedy.proof}" if remedy else ""
-    facts = [*card.facts, ("fix", fix), ("fix", card.no_fix), ("avoid", card.avoid)]
-    listed = [f"- **{name.title()}:** {prose(text)}" for name, text in facts if text]
+    facts = [*card.facts, ("or by hand" if card.has_edit else "fix", fix), ("fix", card.no_fix), ("avoid", card.avoid)]
+    listed = [f"- **{name.capitalize()}:** {prose(text)}" for name, text in facts if text]
     if links := links_of(subject):
         listed.append("- **Sources:** " + ", ".join(map(code, links)))  # A link would notify the issue it names.
     yield "\n".join(listed)
     scripts = {"Reproducer": subject.code, "Fix": remedy.code if remedy else ""}
-    if scripts := {name: script for name, script in scripts.items() if script and len(script) <= _MAX_CODE}:
+    if scripts := {name: script for name, script in scripts.items() if script and len(script) <= MAX_CODE}:
         yield f"<details><summary>{' and '.join(scripts).capitalize()}</summary>"
         yield from (fenced(script, "python") for script in scripts.values())
         yield "</details>"
@@ -114,10 +89,6 @@ def _card(card: Card) -> Iterator[str]:
 def _quotes(quotes: Sequence[Quote], with_places: bool) -> Iterator[str]:
     if quotes:
         yield fenced("\n".join(f"# {each.place}\n" * with_places + each.diff for each in quotes), "diff")
-
-
-def _longest_ticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
 
 
 def _verdict(plan: Outline) -> list[str]:
@@ -153,19 +124,27 @@ def _table(head: list[str], body: list[list[str]]) -> str:
 
 
 class _Markdown:
-    def __init__(self, plan: Outline, in_full: int | None, in_brief: int | None) -> None:
-        self._plan, self._in_full, self._in_brief = plan, in_full, in_brief
+    def __init__(self, plan: Outline, port: Description | None, in_full: int | None, in_brief: int | None) -> None:
+        self._plan, self._port, self._in_full, self._in_brief = plan, port, in_full, in_brief
 
     def render(self) -> str:
         plan = self._plan
-        blocks = [*_verdict(plan), *self._troubles("Needs action", plan.problems), *_opening(plan.opening)]
+        problems = self._troubles("Needs action", plan.problems)
+        if self._port:
+            hunks = self._in_full and 4 * self._in_full
+            blocks = [*markdown_port.blocks(self._port, plan.opening.next_steps, hunks, self._in_brief), *problems]
+        else:
+            blocks = [*_verdict(plan), *problems, *_opening(plan.opening)]
         blocks += self._troubles("Not compared", plan.gaps)
         for card in plan.matches[:MATCHES_IN_FULL]:
             blocks += _card(card)
         if rest := [f"- {prose(card.title)} {code(card.subject.id)}" for card in plan.matches[MATCHES_IN_FULL:]]:
             blocks += ["### The same error also comes from", "\n".join(rest)]
-        for part in plan.parts:
-            blocks += self._part(part)
+        details = [block for part in plan.parts for block in self._part(part)]
+        if not self._port:
+            blocks += details
+        elif any(part.sections for part in plan.parts):
+            blocks += ["<details><summary>What is left, with the evidence</summary>", *details, "</details>"]
         for exhibit in plan.exhibits:
             blocks += [f"### {prose(exhibit.title)}", fenced(exhibit.text, exhibit.syntax)]
         blocks += map(prose, plan.notes)
@@ -179,7 +158,7 @@ class _Markdown:
             ids = first_few([code(name) for name in trouble.ids], 5 if self._in_brief else len(trouble.ids))
             yield f"**{len(trouble.ids):,} {trouble.what} on {code(trouble.environment)}:** {ids}"
             yield trouble.reason and fenced(trouble.reason)
-        yield _more(sum(len(trouble.ids) for trouble in troubles[len(shown) :]))
+        yield more(sum(len(trouble.ids) for trouble in troubles[len(shown) :]))
 
     def _part(self, part: Part) -> Iterator[str]:
         if self._plan.parts[1:]:
@@ -215,7 +194,7 @@ class _Markdown:
         else:
             yield _table(["Change", "Before", "After", "Changed"], [_row(row) for row in shown])
         command = part.command_for(section)
-        yield _more(len(rest) - len(shown), command and f"{command} --all")
+        yield more(len(rest) - len(shown), command and f"{command} --all")
 
     def _lines(self, section: Section) -> Iterator[str]:
         shown = section.changes[: self._in_brief]
@@ -224,12 +203,12 @@ class _Markdown:
             yield f"{code(place_of(change))} **{prose(title_in_code(change))}** ({said}) {code(change.subject.id)}"
             yield from _quotes(quotes_of([change]), with_places=False)
             yield "\n".join(f"- **{name.title()}:** {prose(text)}" for name, text in advice_in_brief(change))
-        yield _more(len(section.changes) - len(shown))
+        yield more(len(section.changes) - len(shown))
 
     def _others(self, group: Group) -> Iterator[str]:
         if shown := group.related[: self._in_brief]:
             yield "With the same cause:\n" + "\n".join(f"- {code(mention(change))}" for change in shown)
-        yield _more(len(group.related) - len(shown))
+        yield more(len(group.related) - len(shown))
 
     def _names(self, section: Section) -> Iterator[str]:
         modules = list(by_module(section.changes).items())
@@ -239,7 +218,7 @@ class _Markdown:
             for module, names in shown
         ]
         yield _table(["Module", "Count", "Names"], body)
-        yield _more(sum(len(names) for _, names in modules[len(shown) :]))
+        yield more(sum(len(names) for _, names in modules[len(shown) :]))
 
 
 def _row(group: Group) -> list[str]:
@@ -251,8 +230,3 @@ def _row(group: Group) -> list[str]:
     what.append(measured_on(change) and f"Values {measured_on(change)}.")
     sides = (subject.symbol, subject.moved_to) if subject.moved_to else map(plain, contrast(change, 60))
     return ["<br>".join(filter(None, what)), *map(code, sides), escape(since_in_brief(change))]
-
-
-def _more(number: int, command: str = "") -> str:
-    where = f"Run {code(command)} to see them." if command else "The HTML and JSON reports have them all."
-    return f"And {number:,} more. {where}" if number else ""

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from typing import Any
 
-from pytest_tfcompat.model.comparison import same_result
+from pytest_tfcompat.model.change import change_between
+from pytest_tfcompat.model.comparison import HARMFUL, same_result
 from pytest_tfcompat.model.observation import INCONCLUSIVE
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Saved, Subject
+from pytest_tfcompat.report.card import title_of
 from pytest_tfcompat.report.contrast import in_brief
 from pytest_tfcompat.sources.saved_models.reasons import reason_for, unrestored
+from pytest_tfcompat.sources.saved_models.table import SAMPLES, loader_call
 from pytest_tfcompat.wording.text import printable
 
 _ROOM = 300
@@ -18,9 +21,10 @@ def model_tables(subjects: list[Subject]) -> dict[str, Any]:
     """`tables` has a row of cells for each format and writer, and `readers` names their columns."""
     files = {subject.saved: subject for subject in subjects if subject.saved}
     readers = sorted({env for subject in files.values() for env in subject.history})
-    tables: dict[str, dict[Setup, list[dict[str, str]]]] = defaultdict(dict)
+    tables: dict[str, dict[Setup, list[dict[str, Any]]]] = defaultdict(dict)
+    cases = {subject.id: subject for subject in subjects if not subject.category.bulk}
     for saved in files:
-        tables[saved.format][saved.writer] = [_cell(files, saved, reader) for reader in readers]
+        tables[saved.format][saved.writer] = [_cell(files, cases, saved, reader) for reader in readers]
     return {"readers": readers, "tables": tables}
 
 
@@ -37,13 +41,16 @@ def _loads(subject: Subject, writer: Setup, reader: Setup) -> bool:
     )
 
 
-def _cell(files: dict[Saved, Subject], saved: Saved, reader: Setup) -> dict[str, str]:
+def _cell(files: dict[Saved, Subject], cases: dict[str, Subject], saved: Saved, reader: Setup) -> dict[str, Any]:
     subject, writer = files[saved], saved.writer
-    cell = {"case": subject.id, "reader": reader.series, "what": f"Saved by {writer.series}, loaded by {reader.series}"}
+    cell: dict[str, Any] = {"case": subject.id, "writer": writer.series, "reader": reader.series}
+    cell["what"] = f"Saved by {writer.series} as {saved.format}, loaded by {reader.series}"
     if not _is_measured(subject, writer, reader):
         return cell | {"style": "unmeasured", "glyph": "", "text": "not measured"}
+    cell |= {"call": loader_call(saved.format, reader), "others": _harmed(cases, saved, reader)}
     if _loads(subject, writer, reader):
-        return cell | {"style": "value", "glyph": "\u2713", "text": "loads, and gives the same numbers"}
+        glyph = "\u2713" + "*" * bool(cell["others"])
+        return cell | {"style": "value", "glyph": glyph, "text": "loads by the call below, and gives the same numbers"}
     if (seen := subject.history[reader]).outcome == "value":
         lost = f". Not restored: {', '.join(names)}" if (names := unrestored(seen)) else ""
         cell |= {"style": "value odd", "glyph": "\u2260", "text": f"loads with no error, and gives other numbers{lost}"}
@@ -56,6 +63,17 @@ def _cell(files: dict[Saved, Subject], saved: Saved, reader: Setup) -> dict[str,
         "fix": _ways_round(files, saved, reader),
         "command": f"tfcompat load {writer.series} {reader.series} PATH --convert DIR",
     }
+
+
+def _harmed(cases: dict[str, Subject], saved: Saved, reader: Setup) -> list[dict[str, str]]:
+    """The cases about other calls and other models in this format that the same upgrade breaks."""
+    related = (cases[name] for name in SAMPLES[saved.format].cases if name in cases and saved.writer < reader)
+    changes = (change_between(case, saved.writer, reader) for case in related)
+    return [
+        {"title": title_of(change), "case": change.subject.id, "from": saved.writer.series, "to": reader.series}
+        for change in changes
+        if change and change.kind in HARMFUL
+    ]
 
 
 def _ways_round(files: dict[Saved, Subject], saved: Saved, reader: Setup) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,15 @@ from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.report import Screen, card, plot
 from pytest_tfcompat.report.contrast import contrast
+from pytest_tfcompat.report.error_data import error_rules, errors_of
 from pytest_tfcompat.report.outline import Outline, outline
+from pytest_tfcompat.report.pull_request import describe
+from pytest_tfcompat.report.quotes import place_of
 from pytest_tfcompat.report.sections import Section, by_module
-from pytest_tfcompat.report.words import KIND_NAMES
+from pytest_tfcompat.report.words import KIND_NAMES, by_kind
+from pytest_tfcompat.sources.cases.reproducer import evaluate_source
 from pytest_tfcompat.wording.releases import short_label
-from pytest_tfcompat.wording.text import inert, printable, quoted_parts
+from pytest_tfcompat.wording.text import counted, inert, printable, quoted_parts
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MOST_UNFOLDED = 10  # entries, on a page without contents
@@ -28,7 +33,22 @@ _MOST_ROWS = 30  # in a table that is open at first
 
 def render(report: Report, screen: Screen) -> str:
     plan = outline(report)
-    return inert(fill("report.html", plan=plan, title=plan.title.replace(" -> ", " \u2192 "), is_long=_is_long(plan)))
+    port = describe(report, report.proposal, plan) if report.proposal else None
+    values = {
+        "port": port,
+        "title": port.title if port else plan.title.replace(" -> ", " \u2192 "),
+        "is_long": _is_long(plan),
+        "is_own": any(change.file for change in report.changes),
+        "errors": {"rules": error_rules(), "known": _errors_by_id(report.changes)},
+        "helper": evaluate_source(),
+    }
+    return inert(fill("report.html", plan=plan, **values))
+
+
+def script_json(data: Any) -> Markup:
+    """JSON that cannot end the element that holds it, and that `inert` leaves as it is."""
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    return Markup(text.replace("<", "\\u003c").replace("##[", "#\\u0023["))
 
 
 def fill(template: str, **values: Any) -> str:
@@ -43,11 +63,29 @@ def fill(template: str, **values: Any) -> str:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters |= {"prose": _prose, "number": "{:,}".format, "tallies": _tallies}
+    environment.filters |= {"script_json": script_json, "ids": _ids}
     environment.globals |= {"say": card, "by_module": by_module, "contrast": contrast, "short_label": short_label}
-    environment.globals |= {"plot": plot}
+    environment.globals |= {"plot": plot, "counted": counted, "place_of": place_of, "mixed_kinds": _mixed_kinds}
     environment.globals |= {"tally": _tally, "section_anchor": _section_anchor, "starts_open": _starts_open}
     environment.globals |= {"KIND_NAMES": KIND_NAMES, "asset": lambda name: Markup(read_text(_TEMPLATES / name))}
     return environment.get_template(template).render(values)
+
+
+def _errors_by_id(changes: list[Change]) -> dict[str, object]:
+    by_id = defaultdict(list)
+    for change in changes:
+        by_id[change.subject.id].append(change)
+    return {printable(name): errors for name, group in by_id.items() if (errors := errors_of(group))}
+
+
+def _ids(changes: Iterable[Change]) -> str:
+    return json.dumps([*dict.fromkeys(printable(change.subject.id) for change in changes)])
+
+
+def _mixed_kinds(section: Section) -> str:
+    """Its counts by kind, if it has several. With them, the contents add up to the counts above."""
+    kinds = Counter(change.kind for change in section.changes)
+    return by_kind(kinds) if len(kinds) > 1 else ""
 
 
 def _is_long(plan: Outline) -> bool:

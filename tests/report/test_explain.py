@@ -16,9 +16,13 @@ from pytest_tfcompat.envs.provision import open_environment
 from pytest_tfcompat.model.change import steps_of
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.questions.explain.answer import change_behind, explanations
-from pytest_tfcompat.records.complaints import complaints_in
+from pytest_tfcompat.questions.explain.cases import failures_of
+from pytest_tfcompat.records import rules
+from pytest_tfcompat.records.complaints import Complaint, complaints_in
+from pytest_tfcompat.records.facts import TEST
 from pytest_tfcompat.records.index import indexed_corpus
-from pytest_tfcompat.records.matching import is_misfit
+from pytest_tfcompat.records.known import complaint_terms, known_error, renamed_keys
+from pytest_tfcompat.records.matching import pasted_terms
 from pytest_tfcompat.records.pasted import Pasted
 from pytest_tfcompat.records.tracebacks import Frame, possible_releases, split
 from pytest_tfcompat.sources.survey import recorded_survey
@@ -84,6 +88,7 @@ UNRELATED = [
     "psycopg2.OperationalError: could not connect to server: Connection refused",
     "Segmentation fault (core dumped)",
     "my variable is not in the function",
+    "tf.keras.optimizers.legacy.Adam",
 ]
 
 
@@ -164,7 +169,7 @@ def test_each_breaking_step_explains_its_own_error(corpus, tmp_path):
             answers = (explanations(Pasted(text + message, frames), [subject], step.end) for frames in ([], *lines))
             if not any(m.subject is subject and m.change.end.version == step.end.version for a in answers for m in a):
                 # Any mistake gives such a message, and no pattern tells this step from one.
-                is_unprovable = not lines and is_misfit(message, Pasted(message))
+                is_unprovable = not lines and "known.misfit" in known_error(subject, error).terms
                 (unprovable if is_unprovable else missed).append(f"{subject.id} on {step.end}: {message:.80}")
     assert missed == []
     assert len(steps) > max(100, 10 * len(unprovable))
@@ -219,6 +224,7 @@ def test_missing_names(text, name):
         ("AttributeError: module 'tensorflow.compat.v1' has no attribute 'contrib'", "survey/names/tf.contrib"),
         ("ValueError: Unrecognized keyword arguments passed to LSTM: {'time_major': False}", "time_major"),
         ("AttributeError: `np.Inf` was removed in the NumPy 2.0 release. Use `np.inf` instead.", "numpy.Inf"),
+        ("TypeError: Could not deserialize class 'Functional'", "--convert"),
         ("ModuleNotFoundError: No module named 'keras.src.engine'", "keras.src.engine"),
         ("y = tf.nn.dropout(x, keep_prob=0.5)\nTypeError: Got an unexpected keyword argument 'keep_prob'", "keep_prob"),
     ],
@@ -232,6 +238,19 @@ def test_an_everyday_error_needs_the_traceback(make):
     subjects = [make.subject("x", {"1.12": 1, "1.15": error})]
     assert not found(f"keras/a.py in outer\nTypeError: {error.message}", subjects)
     assert found(f"keras/shapes.py in build\nTypeError: {error.message}", subjects)
+
+
+def test_every_term_in_the_rules_is_given_or_defined(corpus):
+    """A misspelt one would be empty, and so silently false."""
+    tables = (*rules.COMPLAINTS, *rules.LIKENESS, *rules.NEEDS)
+    conditions = " ".join([*(row[0] for row in tables), *(each for any in rules.DEFINITIONS.values() for each in any)])
+    tests = TEST.findall(conditions)
+    used = {name for _, left, sign, right in tests for name in (left, right * ("=" in sign)) if name[:1].isalpha()}
+    known = [known_error(case, seen) for case in corpus for seen in failures_of(case).values()]
+    known += [each for case in corpus if "log_key" in case.id for step in steps_of(case) for each in renamed_keys(step)]
+    given = {name for each in known for terms in (each.terms, *each.complaints) for name in terms}
+    given |= {*pasted_terms(Pasted("")), *complaint_terms(Complaint("key", "")), *rules.DEFINITIONS}
+    assert used - given == {"ever-there", "familiar-owner", "same-public-owner"}  # These need the survey.
 
 
 def test_another_type_is_another_error(make):

@@ -62,14 +62,16 @@ def test_picker_and_its_link(page, atlas):
     page.locator("#to").select_option("1.13")
     for _ in range(2):
         expect(titles(page)).to_have_text(["brokenTitle of breaks"])
-        expect(page.locator("#summary")).to_have_text("1.12 \u2192 1.13: 1 broken, 3 not measured on both.")
+        expect(page.locator("#summary")).to_have_text(
+            "1.12 \u2192 1.13. Cases: 1 broken, 3 not measured on both. API survey: 3,000 not measured on both."
+        )
         page.reload()
     page.go_back()
     expect(titles(page)).to_have_count(5)
     page.goto(f"{atlas}#from=1.13&to=1.12")
     expect(titles(page)).to_have_text(["fixedTitle of breaks"])
     page.goto(f"{atlas}#from=1.12&to=2.16+tf-keras")
-    expect(page.locator("#summary")).to_have_text("1.12 \u2192 2.16+tf-keras: 5 not measured on both.")
+    expect(page.locator("#summary")).to_contain_text("1.12 \u2192 2.16+tf-keras. Cases: 5 not measured on both.")
 
 
 def test_the_chart_picks_a_release(page, atlas):
@@ -124,6 +126,7 @@ def test_a_long_list_comes_in_pages(page, atlas):
     expect(titles(page)).to_have_count(300)
     page.get_by_role("button", name="Show more (2,100 left)").click()
     expect(titles(page)).to_have_count(600)
+    expect(page.locator(".row > summary").nth(300)).to_be_focused()
 
 
 def test_saved_models(page, atlas):
@@ -131,7 +134,7 @@ def test_saved_models(page, atlas):
     page.get_by_role("link", name="Saved models").click()
     expect(page.locator("#models td .run")).to_have_text(["\u2713", "\u2260", "\u00d7"])
     page.locator("#models td .error").click()
-    expect(page.locator("#models output")).to_contain_text("Saved by 1.15, loaded by 2.22: ValueError: </script><img")
+    expect(page.locator("#models output")).to_contain_text("as checkpoint, loaded by 2.22: ValueError: </script><img")
 
 
 def test_the_keyboard_keeps_its_place_when_the_survey_arrives(page, atlas):
@@ -187,3 +190,13 @@ def test_pages_fit_a_phone(page, atlas, report):
     for address in (f"{atlas}#case=tfcompat/topic/file.py::case_breaks", report):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_survey_that_failed_to_load_is_tried_again_and_never_reads_as_no_change(browser, atlas):
+    with browser.new_page() as page:  # The failure is logged to the console.
+        page.route("**/survey.js", lambda route: route.abort(), times=1)
+        page.goto(f"{atlas}#from=1.12&to=1.15")
+        expect(page.locator("#summary")).to_contain_text("API survey: could not be loaded.")
+        page.get_by_role("button", name="Try again").click()
+        expect(page.locator("#summary")).to_contain_text("2,400 removed")
+        expect(page.get_by_role("alert")).to_be_hidden()

@@ -33,7 +33,7 @@ def test_one_step_gives_its_title_cause_and_fix(make, format):
 def test_several_steps_are_each_named(make, format):
     text = said(make.report([make.stepped()]), format)
     steps = ["1.13 (tensorflow): It doubles. A factor of two.", "1.15 (numpy): It triples. A factor of three."]
-    assert all(part in text for part in ("Title of stepped", *steps, "The kernel is gone."))
+    assert all(part in text for part in ("It triples (1 of 2 steps)", *steps, "The kernel is gone."))
 
 
 @each_format

@@ -14,6 +14,7 @@ from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Subject
 from pytest_tfcompat.questions.explain.cases import explaining_cases
 from pytest_tfcompat.questions.explain.evidence import Evidence
+from pytest_tfcompat.questions.explain.samples import unreadable_samples
 from pytest_tfcompat.questions.explain.surveyed import named_findings, scanned_findings
 from pytest_tfcompat.records.catalogue import last_patch, orphan_notes, recorded_cases
 from pytest_tfcompat.records.index import indexed_corpus
@@ -33,7 +34,7 @@ def explain_log(stream: TextIO, config: Config) -> Report:
     log = read_log(stream)
     if not log.text.strip():
         raise TfcompatError("There is no error to explain. Give it in quotes, or pipe it to: tfcompat explain -")
-    found = explanations(Pasted(log.text), recorded_cases(config))
+    found = explanations(Pasted(log.text), [*recorded_cases(config), *unreadable_samples()])
     changes = [match.change for match in found if match.change]
     ends = sorted({env for change in changes for env in (change.start, change.end)})
     is_open = sum(not match.subject.category.bulk for match in found) > 1

@@ -1,6 +1,5 @@
 """The cases that explain an error, each with the change that brought it, the likeliest first."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -13,10 +12,11 @@ from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.report import Match
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Subject
-from pytest_tfcompat.questions.explain.evidence import Evidence, Nearness
-from pytest_tfcompat.questions.explain.judging import judge, pattern_words
-from pytest_tfcompat.records.matching import Likeness
+from pytest_tfcompat.questions.explain.evidence import Evidence
+from pytest_tfcompat.records.known import pattern_words, renamed_keys
+from pytest_tfcompat.records.matching import best
 from pytest_tfcompat.records.pasted import words
+from pytest_tfcompat.records.rules import RANKING, Likeness, Nearness
 from pytest_tfcompat.records.tracebacks import split
 
 
@@ -38,18 +38,20 @@ def explaining_cases(evidence: Evidence, subjects: Iterable[Subject]) -> list[Ma
 
     def rank(candidate: Candidate) -> tuple[object, ...]:
         match = candidate.match
-        shared_frames = _places(match.error) & {frame.place for frame in evidence.pasted.frames}
-        # A case that broke with this very error is a likelier cause than one that failed already, in other words.
         is_first = match.change is not None and match.change.first_changed == match.change.end
-        by_traceback = (is_first, len(shared_frames), _shared_words(evidence, match)) if evidence.pasted.frames else ()
-        usual = topics[match.subject.topic], is_first, bool(match.remedy), bool(match.subject.references)
-        return (
-            near.get(match.subject.id, Nearness.NOWHERE),
-            min(candidate.likeness, Likeness.SAME),
-            by_traceback,
-            candidate.likeness,
-            usual,
-        )
+        measures = {
+            "nearness": near.get(match.subject.id, Nearness.NOWHERE),
+            "likeness-up-to-same": min(candidate.likeness, Likeness.SAME),
+            "traced-first-error": is_first and bool(evidence.pasted.frames),
+            "shared-frames": len(places_of(match.error) & {" ".join(each.place) for each in evidence.pasted.frames}),
+            "shared-words": _shared_words(evidence, match),
+            "likeness": candidate.likeness,
+            "cases-of-its-topic": topics[match.subject.topic],
+            "first-error": is_first,
+            "has-a-fix": bool(match.remedy),
+            "reported-in-public": bool(match.subject.references),
+        }
+        return tuple(measures[name] for name in RANKING)
 
     accepted = [each for each in candidates if near.get(each.match.subject.id, Nearness.NOWHERE) >= each.needs]
     shown = [each for each in accepted if each.match.subject.id in near]
@@ -90,10 +92,10 @@ def _candidate(evidence: Evidence, subject: Subject) -> Candidate | None:
     possible = set(evidence.releases)
     failures = failures_of(subject)
     errors = dict.fromkeys(seen for env, seen in failures.items() if _on_cpu(env) in possible)
-    judged = {seen: verdict for seen in errors if (verdict := judge(evidence, subject, seen))}
+    judged = {seen: verdict for seen in errors if (verdict := evidence.judge(subject, seen))}
     if not judged:
         return _silent(evidence, subject)
-    error = min(judged, key=lambda seen: (judged[seen][1], -judged[seen][0]))
+    error = min(judged, key=lambda seen: (judged[seen].needs, -judged[seen].likeness))
     device = min(env.device for env, seen in failures.items() if seen == error)
     # A name that is absent for another reason is another error; an error of the same type is the same, reworded.
     fails_on = sorted(
@@ -127,20 +129,13 @@ def _silent(evidence: Evidence, subject: Subject) -> Candidate | None:
     """A silent change that renames a key fails at the line which looks the old key up."""
     keys = {complaint.name for complaint in evidence.pasted.complaints if complaint.kind == "key"}
     for change in steps_of(subject) if keys and keys & pattern_words(subject) else ():
-        patterns = [pattern for step in change.explanations for pattern in step.patterns if keys & {*pattern.key}]
+        judged = best(filter(None, map(evidence.judge_known, renamed_keys(change))))
         later = (env for env in subject.history if env >= change.end and env.device == change.end.device)
         fails_on = sorted(
             env for env in later if not same_result(change.before, subject.history[env], subject.tolerance)
         )
-        if patterns and change.kind == "value-changed" and {*map(_on_cpu, fails_on)} & {*evidence.releases}:
-            # Where the file is not here, the container's name must do, as in `history["acc"]`.
-            containers = {name.rpartition(".")[2] for each in patterns for name in each.of}
-            containers |= {"logs"} if "history" in containers else set()  # A history is made of a callback's logs.
-            is_named = not containers.isdisjoint(re.findall(r"(\w+)\[", evidence.line))
-            match = match_of(subject, change.after, fails_on, [_on_cpu(change.end)])
-            return Candidate(
-                match, Likeness.ALIKE, Nearness.NOWHERE if is_named and not evidence.is_foreign else Nearness.LINE
-            )
+        if judged and {*map(_on_cpu, fails_on)} & {*evidence.releases}:
+            return Candidate(match_of(subject, change.after, fails_on, [_on_cpu(change.end)]), *judged)
     return None
 
 
@@ -150,8 +145,8 @@ def _shared_words(evidence: Evidence, match: Match) -> int:
     return len({*words(source)} & {*words(match.subject.code)})
 
 
-def _places(known: Observation) -> set[tuple[str, str]]:
-    return {frame.place for frame in split("\n".join(known.where))[0] if frame.is_framework}
+def places_of(known: Observation) -> set[str]:
+    return {" ".join(frame.place) for frame in split("\n".join(known.where))[0] if frame.is_framework}
 
 
 def _nearness(evidence: Evidence, matches: list[Match]) -> dict[str, Nearness]:

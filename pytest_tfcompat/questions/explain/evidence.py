@@ -4,7 +4,6 @@ import re
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
-from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 
@@ -12,27 +11,22 @@ from pytest_tfcompat.analysis.interpret.guesses import guessed_class
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_source
 from pytest_tfcompat.model.change import Change
+from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Subject
 from pytest_tfcompat.records.complaints import Complaint
+from pytest_tfcompat.records.facts import Facts
+from pytest_tfcompat.records.known import Known, complaint_terms, known_error, type_name
+from pytest_tfcompat.records.matching import judge, pasted_terms
 from pytest_tfcompat.records.names import ROOTS, usual_names
 from pytest_tfcompat.records.pasted import Pasted
+from pytest_tfcompat.records.rules import Judgement, Nearness
 from pytest_tfcompat.records.tracebacks import Frame, possible_releases
 from pytest_tfcompat.sources.survey import recorded_survey
 
 _MAX_FRAMES = 12
 # With the newest, these releases have between them nearly every name that there has ever been.
 _STOPS = ("1.15", "2.3", "2.10", "2.15")
-_ANOTHER_FRAMEWORK = re.compile(r"^\s*(?:import|from) (?:torch|jax|flax|sklearn|mxnet|paddle)\b", re.MULTILINE)
-
-
-class Nearness(IntEnum):
-    """Where `scan` finds a change."""
-
-    NOWHERE = 0
-    FILE = 1  # in a file of the traceback, with at least medium confidence
-    CALLER = 2  # at a line of the traceback
-    LINE = 3  # at its last line of the user's, or in the very name or keyword that the error complains of
 
 
 class Evidence:
@@ -41,9 +35,22 @@ class Evidence:
         self.pasted = pasted
         self.releases = possible_releases(pasted.frames, pasted.prose, known)
         self.frames = [frame for frame in pasted.frames if frame.is_users][-_MAX_FRAMES:]
-        self.raised_in = next((frame for frame in pasted.frames[::-1] if frame.is_users or frame.is_framework), None)
-        self.is_raised_by_user = bool(self.raised_in and self.raised_in.is_users)
-        self.shows_framework = any(frame.is_framework for frame in pasted.frames)
+        measured = {
+            "ever-there": lambda facts: self.ever_had(*facts["name"]),
+            "familiar-owner": lambda facts: any(map(self._is_familiar, facts["owner"])),
+            "same-public-owner": lambda facts: self._public(facts, "") == self._public(facts, "known."),
+        }
+        self.facts = Facts(pasted_terms(pasted, self.line, self._code) | measured)
+        self._complaints = [*map(self._about, pasted.complaints)]
+
+    def judge(self, subject: Subject, error: Observation) -> Judgement | None:
+        """How like `error` the user's is, and what more it takes. None if it is another error."""
+        if error.type and self.pasted.types and type_name(error).lower() not in self.pasted.vocabulary:
+            return None
+        return self.judge_known(known_error(subject, error))
+
+    def judge_known(self, known: Known) -> Judgement | None:
+        return judge(known, self.facts, self._complaints)
 
     @cached_property
     def surveyed(self) -> list[Setup]:
@@ -58,44 +65,34 @@ class Evidence:
         """The user's last line."""
         return self.frames[-1].source if self.frames else ""
 
-    @cached_property
-    def is_foreign(self) -> bool:
-        """Whether the error is about another library's object, which may well be called `Sequential` or `Adam`."""
-        if self.shows_framework:
-            return False
-        if self.raised_in and self.raised_in.function == "__getattr__":
-            return True
-        code = self._code
-        return not re.search("tensorflow|keras", code) and bool(_ANOTHER_FRAMEWORK.search(code) or "torch." in code)
-
     def ever_had(self, name: str) -> bool:
         return any(recorded_survey().entry(name, env) for env in self.surveyed[::-1])
 
     def owners(self, complaint: Complaint) -> list[str]:
         """The public classes or functions that a complaint may be about."""
-        if complaint.is_about_built_in or self.is_foreign:
-            return []
-        # Anyone may have a function called `load` or `split`.
-        is_common = complaint.owner.isalpha() and complaint.owner.islower() and "_" not in complaint.name
-        if is_common and not re.search(rf"\btf\.[\w.]*\b{complaint.owner}\(", self.line):
+        facts = self._about(complaint)
+        if facts["anyones"]:
             return []
         found = usual_names(complaint.owner, self.stops)
-        if not found and complaint.kind == "attribute" and not self._is_stranger(complaint):
+        if not found and complaint.kind == "attribute" and not facts["stranger"]:
             return [*filter(None, [guessed_class(complaint.owner, complaint.name)])]
         return found
 
-    def _is_stranger(self, complaint: Complaint) -> bool:
-        """Whether nothing ties the class that lacks an attribute to TensorFlow, as for `RandomForestClassifier`."""
-        owner = complaint.owner
-        if complaint.kind != "attribute" or complaint.is_about_built_in or self.shows_framework:
-            return False
-        is_subclass = f"self.{complaint.name}" in self.line or re.search(rf"\bclass {owner}\(\w", self._code)
-        return not (is_subclass or guessed_class(owner, "") or usual_names(owner, self.stops))
+    def _about(self, complaint: Complaint) -> Facts:
+        return self.facts.plus(complaint_terms(complaint))
+
+    def _is_familiar(self, owner: str) -> bool:
+        return bool(guessed_class(owner, "") or usual_names(owner, self.stops))
+
+    def _public(self, facts: Facts, side: str) -> str:
+        """The likeliest public name of one side's owner, or else the owner as it is written."""
+        complaint = Complaint._make("".join(facts[side + field]) for field in Complaint._fields)
+        return "".join(self.owners(complaint)[:1]) or complaint.owner
 
     def findings(self, cases: Sequence[Subject], start: Setup, end: Setup) -> list[tuple[Nearness, Change]]:
         """What `scan` finds of `cases` and of the survey. Lines whose file is not here are scanned by themselves."""
         lines = [(frame.function, frame.source) for frame in self.frames] + [("", line) for line in self._restated]
-        if self.is_foreign or not lines or any(map(self._is_stranger, self.pasted.complaints[:1])):
+        if self.facts["foreign"] or not lines or any(first["stranger"] for first in self._complaints[:1]):
             return []
         from pytest_tfcompat.analysis.discovery import SourceFiles  # Slow to import, and many errors can do without.
         from pytest_tfcompat.analysis.excerpt import program_of
@@ -134,7 +131,7 @@ class Evidence:
                 lines.append(re.sub(r"(\.[A-Z]\w*)(?=\.)", r"\1()", owner) + f"({complaint.name}=_)")
         return lines
 
-    @cached_property
+    @property
     def _code(self) -> str:
         return "\n".join([*{text for _, text in self._files.values()}, *(frame.source for frame in self.frames)])
 

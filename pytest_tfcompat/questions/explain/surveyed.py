@@ -9,10 +9,11 @@ from pytest_tfcompat.model.report import Match
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Subject
 from pytest_tfcompat.questions.explain.cases import match_of
-from pytest_tfcompat.questions.explain.evidence import Evidence, Nearness
+from pytest_tfcompat.questions.explain.evidence import Evidence
 from pytest_tfcompat.records.complaints import Complaint
-from pytest_tfcompat.records.matching import Likeness, is_everyday, is_misfit, likeness
+from pytest_tfcompat.records.known import known_error
 from pytest_tfcompat.records.names import ROOTS, full_name
+from pytest_tfcompat.records.rules import Nearness
 from pytest_tfcompat.sources.survey import recorded_survey
 
 
@@ -55,8 +56,8 @@ def _borne_out(evidence: Evidence, change: Change) -> Match | None:
         if complaint.kind == "call" and function == word and change.subject.topic == "arguments":
             return _where_changed(evidence, change.subject, change.start, change.end)
     if seen.outcome == "error" and not pasted.complaints and seen.type.lower() in pasted.vocabulary:
-        is_telling = not is_everyday(seen.message) and not is_misfit(seen.message, pasted)
-        if is_telling and likeness(pasted, seen.message) >= Likeness.SAME:
+        facts = evidence.facts.plus(known_error(change.subject, seen).terms)
+        if facts.holds("known.said !known.everyday !misfit same"):
             return _where_changed(evidence, change.subject, change.start, change.end)
     return None
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.report import Screen
 from pytest_tfcompat.report.grid import words
-from pytest_tfcompat.report.markdown import MAX_BYTES, code, escape, prose
+from pytest_tfcompat.report.markdown import MAX_BYTES
+from pytest_tfcompat.report.markdown_text import code, escape, prose
 from pytest_tfcompat.wording.text import counted, inert
 
 # How many causes are listed, and how many tests of each: the first that fits is used.

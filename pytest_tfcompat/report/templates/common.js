@@ -1,6 +1,8 @@
 // What the report and the atlas both do: keep the view in the address, match and mark words, copy, and keep focus in sight.
 const $ = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
+// Compares two lists of numbers or truth values by their first difference.
+const inOrder = (one, other) => one.map((value, index) => value - other[index]).find(Boolean) ?? 0;
 
 function el(tag, attributes, ...children) {
   const element = document.createElement(tag);
@@ -75,6 +77,18 @@ function copyButton(name, text) {
     setTimeout(() => (button.textContent = "Copy"), 2000);
   });
   return button;
+}
+
+// The helper that evaluates tensors on any release is most of a reproducer, and says nothing of the change.
+function foldHelper(pre, helper) {
+  const [before, after] = pre.textContent.split(helper);
+  if (after === undefined) return pre;
+  const label = `# ${helper.split("\n").length} lines that define evaluate(). Copy has them too.`;
+  const button = el("button", { type: "button", class: "helper", title: "Show them" }, label);
+  button.addEventListener("click", () => (button.replaceWith(helper), pre.focus()));
+  pre.tabIndex = 0;
+  pre.replaceChildren(before, button, after);
+  return pre;
 }
 
 // A browser takes what lies under a sticky bar to be in view. The bar's height varies with the width.

@@ -3,12 +3,7 @@ const MOST_OPENED = { cards: 5, rows: 100 };
 const MOST_MARKED = 200;
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const folds = new Map(all("details").map((element) => [element, element.open]));
-const items = all(".section [data-item]").map((element) => ({
-  element,
-  text: searchable(`${element.textContent} ${element.dataset.item}`),
-  module: element.dataset.module?.toLowerCase(),
-  changes: JSON.parse(element.closest("[data-changes]").dataset.changes),
-}));
+const items = all(".section [data-item]").map(itemOf);
 const totals = new Map(all("[data-count], [data-section]").map((element) => [element, element.textContent]));
 let drawn = { q: "", open: "" };
 
@@ -30,7 +25,7 @@ function go(changes, method = "pushState") {
 
 const countOf = (found) => found.reduce((sum, { changes }) => sum + changes.length, 0);
 
-function drawCounts(found, filtered) {
+function drawCounts(found, filtered, claim) {
   for (const [element, total] of totals) {
     const { count, section } = element.dataset;
     const kept = section
@@ -39,7 +34,7 @@ function drawCounts(found, filtered) {
     element.textContent = filtered ? `${number(kept)} of ${total}` : total;
     if (section) element.closest("li, .section").hidden = filtered && !kept;
   }
-  const some = found.length ? `${number(countOf(found))} of ${number(countOf(items))} changes` : "No change matches";
+  const some = found.length ? `${number(countOf(found))} of ${number(countOf(items))} changes${claim}` : "No change matches";
   $("found").textContent = filtered ? some : "";
 }
 
@@ -48,17 +43,16 @@ function unfold(element) {
 }
 
 function draw({ q, open }) {
-  const terms = termsOf(q);
-  const matches = ({ text, module }) => terms.every((term) => text.includes(term) || (module && term.startsWith(`${module}.`)));
-  const found = items.filter(matches);
+  const { found, terms, claim } = filterItems(items, q);
+  const isFiltered = Boolean(terms.length || claim);
   const kept = new Set(found);
   unmarkTerms(document);
   for (const item of items) item.element.hidden = !kept.has(item);
   for (const row of all(".names tbody tr")) row.hidden = !row.querySelector("[data-item]:not([hidden])");
   for (const [element, atFirst] of folds) element.open = atFirst || (open === "all" && element.matches(".section, .fold"));
-  drawCounts(found, terms.length > 0);
+  drawCounts(found, isFiltered, claim);
   $("unfold").textContent = open === "all" ? "Fold" : "Unfold all";
-  if (!terms.length) return;
+  if (!isFiltered) return;
   for (const section of all(".section")) section.open ||= all("[data-item]:not([hidden])", section).length <= MOST_OPENED.rows;
   for (const { element } of found.slice(0, MOST_MARKED)) {
     markTerms(element, [...terms, ...(element.matches(".name") ? terms.map((term) => term.split(".").at(-1)) : [])]);
@@ -94,13 +88,21 @@ function onClick(event) {
   }
 }
 
-for (const script of all(".script")) script.append(copyButton(script.querySelector("summary").textContent, script.querySelector("pre").textContent));
+for (const script of all(".script")) {
+  script.append(copyButton(script.querySelector("summary").textContent, script.querySelector("pre").textContent));
+  foldHelper(script.querySelector("pre"), JSON.parse($("helper").textContent));
+}
+if ($("patch")) $("edits").firstElementChild.append(copyButton("the diff, for git apply", JSON.parse($("patch").textContent)));
 $("filter").parentElement.hidden = !items.length;
-onTyping($("filter"), (q, method) => go({ q, at: "" }, method));
+onTyping($("filter"), (q, method) => {
+  go({ q: q.slice(-MOST_PASTED), at: "" }, method);
+  $("changes").scrollIntoView();
+});
+$("filter").addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 $("unfold").addEventListener("click", () => go({ open: readView().open ? "" : "all", at: "" }));
 document.addEventListener("click", onClick);
 for (const type of ["hashchange", "pageshow"]) window.addEventListener(type, navigate);
 window.addEventListener("beforeprint", () => draw({ ...drawn, open: "all" }));
 window.addEventListener("afterprint", () => draw(drawn));
 navigate();
-if (drawn.q && !readView().at) $("filter").parentElement.scrollIntoView();
+if (drawn.q && !readView().at) $("changes").scrollIntoView();

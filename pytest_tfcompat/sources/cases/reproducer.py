@@ -21,7 +21,7 @@ def reproducer(case: Case) -> str:
     if "tmp_path" in wants:
         head.insert(0, "import pathlib, tempfile")
     if "evaluate" in wants:
-        setup.append(f"{_evaluate()}\n\n")
+        setup.append(f"{evaluate_source()}\n\n")
     given = {"eager": "True", "gpu": '"/gpu:0"', "tmp_path": "pathlib.Path(tempfile.mkdtemp())"}
     call = f"print({case.name}({', '.join(given.get(name, name) for name in wants)}))"
     setup.append(f"with tf.Graph().as_default() as graph:\n    {call}" if "graph" in wants else call)
@@ -33,6 +33,6 @@ def reproducer(case: Case) -> str:
 
 
 @cache
-def _evaluate() -> str:
+def evaluate_source() -> str:
     """The source of the `evaluate` fixture, with all that it needs."""
     return Module(Path(worker.__file__).with_name("fixtures.py")).needs("evaluate").source

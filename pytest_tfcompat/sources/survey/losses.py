@@ -18,7 +18,7 @@ class Loss(NamedTuple):
     """It was last lost between `start` and `end`, and is lacking up to `last`, for which the advice is meant."""
 
     name: str
-    about: Literal["name", "argument", "required"]
+    about: Literal["name", "argument", "required", "raises"]
     argument: str
     start: Setup
     end: Setup
@@ -46,6 +46,11 @@ def _lost(api: WholeApi, name: str, start: Setup, later: list[Setup]) -> Iterato
     if (before := api.own(name, start)) is None:
         return
     if after := api.entry(name, end):
+        if after.raises and not before.raises:
+            last = next(env for env in later[::-1] if (entry := api.entry(name, env)) and entry.raises)
+            last = last if api.entry(name, later[-1]) else later[-1]
+            instead = str(advice.written(api, name, start, last) or after.raises)
+            yield Loss(name, "raises", "", start, end, last, advice=instead)
         found = [*arguments.aspects(name, before, after), *arguments.lost_keywords(before, after)]
         for aspect in found if found and api.table.get(name, start) else ():
             if aspect.about in ("argument", "required"):
@@ -56,6 +61,10 @@ def _lost(api: WholeApi, name: str, start: Setup, later: list[Setup]) -> Iterato
     elif _is_asked_for(api, name, before, start, end) and api.presence(name, end) == "absent":
         last = next(env for env in later[::-1] if api.presence(name, env) == "absent")
         new, instead = advice.for_removed_name(api, name, start, last)
+        if last != later[-1] and api.presence(name, later[-1]) != "present":  # Its module is no longer listed.
+            if new and not api.entry(new, later[-1]):
+                new, instead = advice.for_removed_name(api, new, last, later[-1])
+            last = later[-1]
         yield Loss(name, "name", "", start, end, last, new or "", instead)
 
 

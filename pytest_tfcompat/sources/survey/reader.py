@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pytest_tfcompat import files
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.route import neighbours
@@ -13,6 +15,7 @@ from pytest_tfcompat.model.subject import Subject
 from pytest_tfcompat.model.surface import ApiChange, ApiEntry, Presence
 from pytest_tfcompat.sources.survey import arguments, behaviour, names
 from pytest_tfcompat.sources.survey.api import Api, plainest_first
+from pytest_tfcompat.sources.survey.categories import STANDALONE_TOPIC
 from pytest_tfcompat.sources.survey.internals import WholeApi
 from pytest_tfcompat.sources.survey.table import Table
 
@@ -87,12 +90,20 @@ class RecordedSurvey:
         return [found.subject for found in self.findings(start, end)]
 
     def all_subjects(self) -> list[Subject]:
-        """Every subject, once. A name that is added and later removed is found twice: the one with a fix is kept."""
+        """Every subject, once. A name that is added and later removed is found twice: the one with a fix is kept.
+
+        One that only the step to +tf-keras finds, under `keras`, has the standalone topic: other upgrades have its
+        twin under `tf.keras`.
+        """
+        steps = neighbours(env for env in self.environments if not env.pins)
+        steps += [(old, new) for old, new in neighbours(self.environments) if old.moved_pin(new) == "keras"]
         subjects: dict[str, Subject] = {}
-        for start, end in neighbours(env for env in self.environments if not env.pins):
-            for found in self.findings(start, end):
-                if found.subject.fixes or found.subject.id not in subjects:
-                    subjects[found.subject.id] = found.subject
+        for start, end in sorted(steps, key=lambda step: (bool(step[1].variant), bool(step[1].pins))):
+            for subject in self.subjects(start, end):
+                if end.variant != start.variant and subject.symbol.startswith("keras."):
+                    subjects.setdefault(subject.id, replace(subject, topic=STANDALONE_TOPIC))
+                elif subject.id not in subjects or (subject.fixes and not (end.pins or end.variant)):
+                    subjects[subject.id] = subject
         return list(subjects.values())
 
     def coverage(self, start: Setup, end: Setup) -> dict[str, int]:

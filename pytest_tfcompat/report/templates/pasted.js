@@ -1,24 +1,37 @@
-// Reads an error as people paste it, as records/pasted.py does. The patterns are its own, from explain/portable.py.
+// Reads an error as people paste it, as records/pasted.py does. The patterns are its own, from report/error_data.py.
 const MOST_PASTED = 100_000;
 const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
 const lastPart = (name) => name.split(".").at(-1);
 const parentOf = (name) => name.split(".").slice(0, -1).join(".");
 const everyMatch = (pattern) => new RegExp(pattern, `${pattern.flags}g`);
 
-function compileRules(rules) {
+// `usual` has the public names that a name without its module may stand for.
+function compileRules(rules, usual = {}) {
   const compile = ([source, flags]) => new RegExp(source, flags);
-  const tables = ["clues", "forms", "spellings", "privateClasses", "classKinds", "customary"];
   return {
     ...rules,
     ...Object.fromEntries(Object.entries(rules.patterns).map(([name, pattern]) => [name, compile(pattern)])),
-    ...Object.fromEntries(tables.map((name) => [name, rules[name].map(([pattern, ...rest]) => [compile(pattern), ...rest])])),
-    headers: rules.headers.map(compile),
+    ...Object.fromEntries(Object.entries(rules.tables).map(([name, rows]) => [name, rows.map(([pattern, ...rest]) => [compile(pattern), ...rest])])),
     distinctive: new Map(Object.entries(rules.distinctive)),
+    usual: new Map(Object.entries(usual)),
   };
 }
 
-function fullName(rules, written) {
-  return rules.spellings.reduce((name, [pattern, usual]) => name.replace(pattern, usual), written.trim());
+const isRooted = (rules, name) => rules.roots.some((root) => name.startsWith(root));
+const fullName = (rules, written) => rules.spellings.reduce((name, [pattern, usual]) => name.replace(pattern, usual), written.trim());
+
+function usualNames(rules, written) {
+  const [head, ...rest] = written.replace(/_v\d$/, "").split(".");
+  for (const [pattern, name] of rules.privateClasses) {
+    if (pattern.test(written)) return [name];
+    if (pattern.test(head)) return [[name, ...rest].join(".")];
+  }
+  return isRooted(rules, written) ? [written] : (rules.usual.get(head) ?? []).map((name) => [name, ...rest].join("."));
+}
+
+function guessedClass(rules, variable, attribute) {
+  const words = variable.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase();
+  return rules.distinctive.get(attribute) ?? rules.customary.find(([pattern]) => pattern.test(words))?.[1];
 }
 
 function cleaned(rules, text) {
@@ -39,7 +52,7 @@ function splitFrames(rules, text) {
   };
   let indent = null;
   for (const line of text.split("\n")) {
-    const header = line.length < 1000 && rules.headers.map((pattern) => pattern.exec(line)).find(Boolean)?.groups;
+    const header = line.length < 1000 && rules.headers.map(([pattern]) => pattern.exec(line)).find(Boolean)?.groups;
     const depth = line.length - line.trimStart().length;
     const arrow = frames.length && rules.arrow.exec(line);
     if (header) {
@@ -76,9 +89,8 @@ function complaintsIn(rules, text) {
 function possibleReleases(rules, frames, prose) {
   const text = [...frames.filter(({ isUsers }) => !isUsers).map(({ file }) => file), ...(prose.match(/(?:Error|Exception)\b.{0,600}/g) ?? []).slice(-20)].join("\n");
   const allowed = rules.clues.filter(([clue]) => clue.test(text)).map(([, releases]) => releases);
-  const known = atlas.columns.map(({ name }) => name);
-  const possible = known.filter((name) => allowed.every((releases) => releases.includes(name)));
-  return new Set(possible.length ? possible : known);
+  const possible = rules.releases.filter((name) => allowed.every((releases) => releases.includes(name)));
+  return new Set(possible.length ? possible : rules.releases);
 }
 
 function readPasted(rules, given) {
@@ -91,19 +103,15 @@ function readPasted(rules, given) {
     (places.get(pair) ?? places.set(pair, []).get(pair)).push(place);
   });
   const own = frames.filter(({ isUsers }) => isUsers).slice(-12);
-  const source = own.map((frame) => frame.source).join("\n");
-  const raisedIn = frames.findLast(({ isUsers, isFramework }) => isUsers || isFramework);
-  const showsFramework = frames.some(({ isFramework }) => isFramework);
-  const classes = [...text.slice(-3000).split("rguments received by")[0].matchAll(/<class '([^']+)'>/g)];
-  return {
-    frames, text, words, places, source, raisedIn, showsFramework,
+  const pasted = {
+    frames, text, words, places,
+    source: own.map((frame) => frame.source).join("\n"),
     line: own.at(-1)?.source ?? "",
     vocabulary: new Set(words),
-    sentence: ` ${words.join(" ")} `,
     hasType: rules.type.test(text),
-    complaints: complaintsIn(rules, text),
     releases: possibleReleases(rules, frames, prose),
-    classes: [...new Set(classes.map(([, name]) => rules.classKinds.find(([pattern]) => pattern.test(name))?.[1] ?? name))].sort(),
-    isForeign: !showsFramework && (raisedIn?.name === "__getattr__" || (!/tensorflow|keras/.test(source) && source.includes("torch."))),
   };
+  const facts = factsOf(rules, pasted);
+  const complaints = complaintsIn(rules, text).map((each) => ({ ...each, facts: about(facts, each) }));
+  return { ...pasted, facts, complaints, isError: Boolean(frames.length || pasted.hasType || complaints.length) };
 }
