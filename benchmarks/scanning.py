@@ -9,6 +9,7 @@ from pathlib import Path
 from measuring import TFCOMPAT, Ratio, Usage, fastest, run
 
 FILES = 2_000
+LINES = 4_000
 # Where the files come from, in the environment of 2.15.
 PACKAGES = ("keras", "tensorflow_estimator", "tensorboard", "tensorflow/python")
 UPGRADE = ("1.15", "2.22")
@@ -36,7 +37,23 @@ def _copy(files: list[Path], home: Path, folder: Path) -> Path:
 
 
 def _scan(folder: Path) -> Usage:
-    return run([*TFCOMPAT, "scan", *UPGRADE, "."], cwd=folder, statuses=(1,))
+    return run([*TFCOMPAT, "scan", *UPGRADE, "."], cwd=folder, statuses=(1, 3))
+
+
+def _dense(lines: int, folder: Path) -> Path:
+    """One file with several findings on each line, whose functions hand their parameters down one long chain."""
+    function = "def f{0}(x):\n    y = tf.layers.dense(tf.nn.dropout(tf.log(x), 0.5), x.shape[1].value)\n    f{1}(x)\n"
+    folder.mkdir()
+    body = (function.format(number, number + 1) for number in range(lines // 3))
+    (folder / "dense.py").write_text("".join(["import tensorflow as tf\n", *body]))
+    return folder
+
+
+def _one_file() -> Ratio:
+    with tempfile.TemporaryDirectory() as scratch:
+        whole, tenth = _dense(LINES, Path(scratch, "whole")), _dense(LINES // 10, Path(scratch, "tenth"))
+        large, small = fastest(lambda: _scan(whole), lambda: _scan(tenth))
+    return Ratio(f"scan of a dense file of {LINES:,} lines", "a tenth of it", large.seconds, small.seconds, 10)
 
 
 def measure() -> list[Ratio]:
@@ -57,6 +74,7 @@ def measure() -> list[Ratio]:
     work, fewer = f"scan of {FILES:,} files", f"scan of {FILES // 10:,} of them"
     return [
         Ratio(work, "ast.parse of the same files", large.seconds, parse.seconds, 3, note=note),
+        _one_file(),
         Ratio(work, fewer, large.seconds, small.seconds, 10),
         Ratio(f"memory for a {work}", fewer, large.megabytes, small.megabytes, 10, "MB"),
         Ratio(f"memory for a {work}", "the host's limit", large.megabytes, 300, 1, "MB"),
