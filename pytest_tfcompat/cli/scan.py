@@ -1,11 +1,9 @@
 """`tfcompat scan`: which lines of the user's source an upgrade affects."""
 
-import dataclasses
 import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import click
@@ -110,8 +108,7 @@ def facts_of_run(
     """Run the command on `start`, or recall that run, and return what it showed of the files as they are on disk."""
     from pytest_tfcompat.sources.trace.running import Request, trace  # Slow to import.
 
-    options = dataclasses.replace(options, requirement_files=tuple(map(Path.absolute, options.requirement_files)))
-    dependencies, ignored = partial(options.dependencies, config), (output.absolute(),) if output else ()
+    dependencies, ignored = options.dependencies(config), (output.absolute(),) if output else ()
     request = Request(
         parse_spec(start), options.device, options.command(), dependencies, library_words(), fresh, ignored
     )

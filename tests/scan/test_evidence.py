@@ -218,6 +218,16 @@ def test_a_command_that_fails_is_named_and_what_ran_is_used(project, run):
     assert any("The run says nothing of" in note and "a.ipynb" in note for note in report["notes"])
 
 
+def test_a_package_is_imported_from_the_copy_that_has_the_probes(project, run, monkeypatch):
+    project.write({"pyproject.toml": "[project]\nname = 'app'\nversion = '1'", "train.py": "import app.model, other"})
+    code = "if False:\n    tf.keras.optimizers.SGD(lr=1)\nlambda: tf.keras.optimizers.SGD(lr=1)"
+    project.write({"src/app/model.py": code, "lib/other.py": code})
+    monkeypatch.setenv("PYTHONPATH", str(Path("lib").absolute()))
+    status, report, _ = run()
+    executed = [(change["file"], change["line"]) for change in report["changes"] if change["executed"]]
+    assert (status, executed) == (1, [("lib/other.py", 3), ("src/app/model.py", 3)])
+
+
 def test_a_command_that_runs_no_scanned_file_is_no_evidence(project, run):
     project.write({"train.py": "", "a.py": "import os"})
     status, report, _ = run("--exclude=train.py")

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from pytest_tfcompat import files, worker
 from pytest_tfcompat.envs.cache import Progress
+from pytest_tfcompat.envs.environment import Environment
 from pytest_tfcompat.envs.naming import EnvSpec
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.model.setup import Device
@@ -53,12 +54,12 @@ importlib.import_module(bootstrap.load_package().__name__ + ".trace.probes").ins
 
 
 class Request(NamedTuple):
-    """`dependencies` are those of the project in the working folder. With `fresh`, no earlier run is recalled."""
+    """`dependencies` are read from the project itself, which has no probes. With `fresh`, no run is recalled."""
 
     spec: EnvSpec
     device: Device
     command: Command
-    dependencies: Callable[[OldCode], Dependencies]
+    dependencies: Dependencies
     library_words: Container[str]  # see `Vocabulary`
     fresh: bool = False
     ignored: tuple[Path, ...] = ()  # files that are no input of the command's, such as the report
@@ -79,9 +80,10 @@ def trace(request: Request, labels: Mapping[str, str], progress: Progress) -> Fa
             )
             if found := _with_probes(path, code, prober, boot):
                 probed[path], contents[path] = found
-        with in_edited_copy(contents) as copy:
-            run, logs, release = _run(request, copy, boot, [labels[str(path)] for path in probed], progress)
-        facts = facts_by_file(read_events(logs), probes, (labels[str(path)] for path in probed))
+        environment = request.dependencies.environment(request.spec, request.device, progress)
+        with environment as env, in_edited_copy(contents) as copy:
+            run = _run(request, env, copy, boot, _memory(request, copy, probes), progress)
+        facts = facts_by_file(read_events(boot.with_name("logs")), probes, (labels[str(path)] for path in probed))
 
     def place(ended: Ended) -> str:
         line = probed[path].old_line(ended.line) if (path := project / ended.file) in probed else ended.line
@@ -93,7 +95,9 @@ def trace(request: Request, labels: Mapping[str, str], progress: Progress) -> Fa
         notes.append(f"The run says nothing of {kinds}: {first_few(untraced, 8)}.")
     if run.stopped:
         notes.append(f"Training was ended after {request.command.steps:,} steps.")
-    return Facts(facts, _failure(run, release, place, any(each.executed for each in facts.values())), tuple(notes))
+    return Facts(
+        facts, _failure(run, label(env.id), place, any(each.executed for each in facts.values())), tuple(notes)
+    )
 
 
 def _sources(paths: Iterable[Path]) -> dict[Path, str]:
@@ -117,47 +121,47 @@ def _with_probes(
     return None
 
 
-def _run(request: Request, copy: OldCode, boot: Path, traced: list[str], progress: Progress) -> tuple[Run, Path, str]:
-    """The run, the folder with its logs, and the release's name."""
+def _run(
+    request: Request, env: Environment, copy: OldCode, boot: Path, memory: Memory | None, progress: Progress
+) -> Run:
+    """It leaves the probes' logs in the folder `logs`, beside `boot`."""
     asked, logs = request.command, boot.with_name("logs")
-    command = dataclasses.replace(asked, words=tuple(map(copy.redirect, asked.words)), folder=copy.folder, watch=False)
-    dependencies, memory = request.dependencies(copy), _memory(request, copy, traced)
-    with dependencies.environment(request.spec, request.device, progress) as env:
-        setup = env.info, asked.words, asked.folder, asked.steps, asked.timeout
-        if memory and (run := memory.recall(setup, "trace", logs)):
-            progress(f"{label(env.id)}: the run is remembered from an earlier try; --fresh runs it again")
-            return run, logs, label(env.id)
-        with open_workspace(copy.folder, progress) as workspace:
-            (written := workspace.scratch / "trace").mkdir()
-            bootstrap = Path(worker.__file__).with_name("bootstrap.py")
-            boot.write_text(_BOOT.format(bootstrap=str(bootstrap), logs=str(written)), encoding="ascii")
-            # Only the lines about this run are passed on, and not the warning that there may be several.
-            program = Program(
-                command, workspace, dependencies.import_paths, lambda text: _tell(progress, label(env.id), text)
-            )
-            run = program.run(env, Mode(), "running your command once, to see what each line does")
-            written.rename(logs)
-            own = (copy.root, workspace.scratch, boot.parent, "/proc", "/sys", "/dev")
-            read = {Path(event.read).resolve() for event in read_events(logs) if event.read}
-            run.read_files = {path for path in read if not any(path.is_relative_to(top) for top in own)}
-            # A failure may be the machine's, and what came from standard input cannot be checked for changes.
-            if memory and (run.succeeded or run.tests) and SharedInput(workspace.scratch / "stdin").is_empty:
-                memory.keep(setup, "trace", logs, run, is_first=True)
-        return run, logs, label(env.id)
+    setup = env.info, asked.words, asked.folder, asked.steps, asked.timeout
+    if memory and (run := memory.recall(setup, "trace", logs)):
+        progress(f"{label(env.id)}: the run is remembered from an earlier try; --fresh runs it again")
+        return run
+    words = (f"PYTHONPATH={os.environ.get('PYTHONPATH', '')}", *asked.words)  # It may name the project's folders.
+    command = dataclasses.replace(asked, words=tuple(map(copy.redirect, words)), folder=copy.folder, watch=False)
+    import_paths = tuple(Path(copy.redirect(str(path))) for path in request.dependencies.import_paths)
+    with open_workspace(copy.folder, progress) as workspace:
+        (written := workspace.scratch / "trace").mkdir()
+        bootstrap = Path(worker.__file__).with_name("bootstrap.py")
+        boot.write_text(_BOOT.format(bootstrap=str(bootstrap), logs=str(written)), encoding="ascii")
+        program = Program(command, workspace, import_paths, partial(_tell, progress, label(env.id)))
+        run = program.run(env, Mode(), "running your command once, to see what each line does")
+        written.rename(logs)
+        own = (copy.root, workspace.scratch, boot.parent, "/proc", "/sys", "/dev")
+        read = {Path(event.read).resolve() for event in read_events(logs) if event.read}
+        run.read_files = {path for path in read if not any(path.is_relative_to(top) for top in own)}
+        # A failure may be the machine's, and what came from standard input cannot be checked for changes.
+        if memory and (run.succeeded or run.tests) and SharedInput(workspace.scratch / "stdin").is_empty:
+            memory.keep(setup, "trace", logs, run, is_first=True)
+    return run
 
 
 def _tell(progress: Progress, release: str, text: str) -> None:
+    """Pass on the lines about this run, and not the warning that a comparison makes several."""
     if text.startswith(release):
         progress(text)
 
 
-def _memory(request: Request, copy: OldCode, traced: list[str]) -> Memory | None:
+def _memory(request: Request, copy: OldCode, probes: list[Probe]) -> Memory | None:
     """A run is recalled while the project's files, the paths that they name, and the probes are all unchanged."""
     skipped = {path.resolve() for path in request.ignored}
     inside = (Path(top, name) for top, folders, names in os.walk(copy.root) for name in sorted([*folders, *names]))
     originals = (copy.project / path.relative_to(copy.root) for path in inside if path.is_symlink() or path.is_file())
     taken = sorted(path for path in originals if path not in skipped)
-    identity = repr((str(copy.project), traced, stamp_of([Path(__file__).parent])))
+    identity = repr((str(copy.project), [probe[:3] for probe in probes], stamp_of([Path(__file__).parent])))
     as_it_is = dataclasses.replace(
         copy, root=copy.project, identity=hashlib.sha256(os.fsencode(identity)).hexdigest(), borrowed=tuple(taken)
     )
