@@ -253,6 +253,13 @@ def test_every_term_in_the_rules_is_given_or_defined(corpus):
     assert used - given == {"ever-there", "familiar-owner", "same-public-owner"}  # These need the survey.
 
 
+def test_an_error_that_came_back_is_blamed_on_the_upgrade(make):
+    old, new = (make.error("The gadget cannot be folded twice", where=(f"keras/{name}.py in fold",)) for name in "ab")
+    subject = make.subject("x", {"1.12": old, "1.15": 1, "2.15": new})
+    (match,) = explanations(Pasted(f"ValueError: {new.message}"), [subject])
+    assert (match.change.kind, match.change.end.series) == ("broken", "2.15")
+
+
 def test_another_type_is_another_error(make):
     error = make.error("The filename must end in `.weights.h5`. Received: filepath=a.h5")
     subjects = [make.subject("x", {"1.12": 1, "1.15": error})]

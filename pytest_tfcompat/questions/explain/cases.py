@@ -116,8 +116,13 @@ def _candidate(evidence: Evidence, subject: Subject) -> Candidate | None:
 
 
 def failures_of(subject: Subject) -> dict[Setup, Observation]:
-    """A message that its baseline has cut short is completed from another release's."""
-    failures = {env: seen for env, seen in subject.history.items() if seen.outcome in ("error", "absent")}
+    """The newest plain release first: of wordings that fit equally well, an upgrade is likeliest to bring that one.
+
+    A message that its baseline has cut short is completed from another release's.
+    """
+    failing = (env for env, seen in subject.history.items() if seen.outcome in ("error", "absent"))
+    newest = sorted(failing, key=lambda env: (env.device == "cpu", not env.variant, env), reverse=True)
+    failures = {env: subject.history[env] for env in newest}
     for env, seen in failures.items():
         if seen.message.endswith("..."):
             fuller = (other.message for other in failures.values() if other.message.startswith(seen.message[:-3]))

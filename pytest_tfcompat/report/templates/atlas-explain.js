@@ -24,7 +24,7 @@ function namesIn(rules, code) {
 function candidate(pasted, errors) {
   const possible = errors.filter(({ on }) => on.some((name) => pasted.releases.has(name)));
   const judged = possible.map((error) => ({ ...error, ...judge(pasted, error.known) })).filter(({ alike }) => alike);
-  const best = judged.sort((one, other) => bestFirst(one, other) || other.isHarmful - one.isHarmful)[0];
+  const best = judged.sort(bestFirst)[0];
   return best && (best.isHarmful || (!best.needs && best.alike === EXACT)) ? best : null;
 }
 
