@@ -1,7 +1,8 @@
 """`tfcompat env`."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,9 @@ import click
 from pytest_tfcompat.cli.reporting import device_option
 from pytest_tfcompat.envs import editing, matrix
 from pytest_tfcompat.envs.cache import Cache, show_size
+from pytest_tfcompat.envs.cuda_check import check_cuda
 from pytest_tfcompat.envs.environment import Environment
+from pytest_tfcompat.envs.gpu import Purpose
 from pytest_tfcompat.envs.lanes import lane_name
 from pytest_tfcompat.envs.naming import EnvSpec, InvalidEnvSpec, parse_list, parse_release, parse_spec
 from pytest_tfcompat.envs.provision import Extras, discard, entry_name, is_cached, open_environment, to_stderr
@@ -65,12 +68,15 @@ def list_(names: tuple[str, ...], device: Device, landmarks: bool, form: str) ->
 @device_option
 @_layer
 def build(names: tuple[str, ...], device: Device, requirements: tuple[str, ...], files: tuple[Path, ...]) -> int:
-    """Build environments now, rather than on first use."""
+    """Build environments now, rather than on first use. Those for the GPU are checked, and need no card."""
     status = 0
     for spec in parse_list(",".join(names)):
         try:
-            environment = _built(spec, device, Extras(requirements, files))
+            with _built(spec, device, Extras(requirements, files), "build") as environment:
+                facts = check_cuda(environment) if device == "gpu" else []
             click.echo(f"{environment.id} is ready (Python {environment.info.python})")
+            for fact in facts:
+                click.echo(f"  {fact}")
         except CouldNotRun as error:
             to_stderr(f"error: {spec}: {error}")
             status = error.exit_status
@@ -83,7 +89,8 @@ def build(names: tuple[str, ...], device: Device, requirements: tuple[str, ...],
 @_layer
 def path(name: str, device: Device, requirements: tuple[str, ...], files: tuple[Path, ...]) -> None:
     """Print the path of an environment's Python, building it if needed."""
-    click.echo(_built(parse_spec(name), device, Extras(requirements, files)).python)
+    with _built(parse_spec(name), device, Extras(requirements, files), "run") as environment:
+        click.echo(environment.python)
 
 
 @command.command()
@@ -126,24 +133,25 @@ def lock(names: tuple[str, ...], device: Device) -> None:
 @command.command()
 @click.argument("version")
 @click.option("--python", metavar="X.Y.Z", help="Default: as the release before.")
-@click.option("--cuda", metavar="X.Y", help="Default: as the release before.")
-@click.option("--cudnn", metavar="X.Y", help="Default: as the release before.")
+@click.option("--cuda", metavar="X.Y", help="Default: that of its GPU lock, or else as the release before.")
+@click.option("--cudnn", metavar="X.Y", help="Default: that of its GPU lock, or else as the release before.")
 def add(version: str, **options: str | None) -> None:
     """Add a release to the matrix: its entry, locks and tox lanes. For a checkout of pytest-tfcompat."""
     editing.require_checkout()
     exact = parse_release(version, "cpu").version
     release = editing.add_release(exact, {name: value for name, value in options.items() if value}, to_stderr)
     click.echo(
-        f"Added {release.version}: Python {release.python}, CUDA {release.cuda}, cuDNN {release.cudnn}. Check the last "
-        "two against its release notes, then record its baselines with `tfcompat sweep`."
+        f"Added {release.version}: Python {release.python}, CUDA {release.cuda}, cuDNN {release.cudnn}. Check them "
+        f"with `tfcompat env build {release.series} --device gpu`, then record its baselines with `tfcompat sweep`."
     )
 
 
-def _built(spec: EnvSpec, device: Device, extras: Extras) -> Environment:
-    with open_environment(spec, device, extras) as environment:
+@contextmanager
+def _built(spec: EnvSpec, device: Device, extras: Extras, purpose: Purpose) -> Iterator[Environment]:
+    with open_environment(spec, device, extras, purpose=purpose) as environment:
         for note in environment.notes:
             to_stderr(note)
-        return environment
+        yield environment
 
 
 def _row(spec: EnvSpec, device: Device) -> dict[str, Any]:
@@ -151,7 +159,6 @@ def _row(spec: EnvSpec, device: Device) -> dict[str, Any]:
     release = matrix.release_of(env_id.version) if env_id else None
     if env_id is None or release is None:
         raise InvalidEnvSpec(f"{spec} is not a release of a series in the matrix. Try `tfcompat env build {spec}`.")
-    packages = matrix.describe(release.ids("gpu")[0]).packages
     return {
         "name": spec.label,
         "id": str(env_id),
@@ -159,16 +166,11 @@ def _row(spec: EnvSpec, device: Device) -> dict[str, Any]:
         "tensorflow": str(env_id.version),
         "date": str(release.date_of(env_id.version) or ""),
         "python": release.python,
-        "cuda": _locked(packages, "nvidia-cuda-runtime") or release.cuda,
-        "cudnn": _locked(packages, "nvidia-cudnn") or release.cudnn,
+        "cuda": release.cuda,
+        "cudnn": release.cudnn,
         "landmark": release.landmark and not env_id.variant,
         "cached": is_cached(spec, device),
     }
-
-
-def _locked(packages: dict[str, str], library: str) -> str:
-    """The series of an NVIDIA library that pip brings."""
-    return next((".".join(packages[name].split(".")[:2]) for name in packages if name.startswith(library)), "")
 
 
 def _usage(cache: Cache) -> str:

@@ -69,6 +69,7 @@ def add_release(version: Version, given: dict[str, str], progress: Progress) -> 
         raise TfcompatError(f"The matrix holds the last patch of each series. Run {version} with --tf {version}.")
     release = _from_index(version, msgspec.structs.replace(matrix.nearest_release(version), **given))
     write_locks({env_id: release for env_id in (*release.ids("cpu"), *release.ids("gpu"))}, progress)
+    release = msgspec.structs.replace(release, **matrix.locked_cuda(release) | given)
     others = [each for each in matrix.releases() if each is not replaced]
     head = files.read_text(matrix.table_path()).partition("[[release]]")[0]
     entries = [_as_toml(each) for each in sorted([*others, release], key=lambda each: each.version)]

@@ -5,6 +5,7 @@ import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from packaging.version import InvalidVersion, Version
 
@@ -14,6 +15,8 @@ from pytest_tfcompat.envs.children import ChildFailed, run_child
 from pytest_tfcompat.envs.matrix import Release, releases
 from pytest_tfcompat.errors import CouldNotRun
 from pytest_tfcompat.files import cache_folder
+
+Purpose = Literal["run", "build"]
 
 # From this CUDA version on: the oldest Linux driver that runs it.
 _OLDEST_DRIVER = {
@@ -25,14 +28,18 @@ _OLDEST_DRIVER = {
     "12.0": "525.60.13",
     "13.0": "580",
 }
-# From this CUDA version on: the newest major compute capability that TensorFlow's builds have kernels for. Kernels also
-# run on later minor versions. On a later major one the driver compiles each again, which can take half an hour.
-_NEWEST_CARD = {"8.0": "6", "9.0": "7", "11.0": "8", "12.3": "9", "12.8": "12"}
+# From this TensorFlow on: the newest major compute capability that its builds have kernels for. Kernels also run on
+# later minor versions. On a later major one the driver compiles each again, which can take half an hour.
+_NEWEST_CARD = {"0": "6", "1.5": "7", "2.4": "8", "2.16": "9"}
 # The same for the oldest compute capability.
-_OLDEST_CARD = {"8.0": "3.0", "11.0": "3.5", "12.0": "5.0"}
+_OLDEST_CARD = {"0": "3.0", "1.13": "3.5", "2.15": "5.0", "2.17": "6.0"}
 # The CUDA versions that conda-forge has, each with its cuDNN that is nearest to TensorFlow's and no older.
 _CONDA_CUDNN = {"10.0": "7.6", "10.1": "7.6", "11.0": "8.0", "11.2": "8.1", "11.8": "8.9"}
 _USE_CPU = "Run this lane on a machine with an NVIDIA GPU, or use the CPU lane."
+
+
+class NoCard(CouldNotRun):
+    """The machine has no driver, or the driver shows no card."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +52,10 @@ class Card:
 
 
 def visible_cards() -> list[Card]:
-    """The cards that a worker would see. Raises CouldNotRun if there is none."""
+    """The cards that a worker would see. Raises NoCard if there is none."""
     program = shutil.which("nvidia-smi")
     if program is None:
-        raise CouldNotRun(f"No GPU: there is no NVIDIA driver here (nvidia-smi is not on PATH). {_USE_CPU}")
+        raise NoCard(f"No GPU: there is no NVIDIA driver here (nvidia-smi is not on PATH). {_USE_CPU}")
 
     def query(fields: str) -> list[list[str]]:
         command = [program, f"--query-gpu={fields}", "--format=csv,noheader"]
@@ -67,8 +74,18 @@ def visible_cards() -> list[Card]:
         rows = [row for row in rows if row[0] in names or row[1].startswith(tuple(names))]
     if not rows:
         cause = "the driver lists no card" if chosen is None else f"CUDA_VISIBLE_DEVICES={chosen!r} selects no card"
-        raise CouldNotRun(f"No GPU: {cause}. {_USE_CPU}")
+        raise NoCard(f"No GPU: {cause}. {_USE_CPU}")
     return [Card(row[2], _version(row[3]) or Version("0"), _version("".join(row[4:]))) for row in rows]
+
+
+def cards_for(purpose: Purpose) -> list[Card]:
+    """The visible cards. An environment that is only built, as for a runner's image, needs none."""
+    try:
+        return visible_cards()
+    except NoCard:
+        if purpose == "run":
+            raise
+        return []
 
 
 def require_fit(release: Release, cards: list[Card]) -> None:
@@ -80,7 +97,7 @@ def require_fit(release: Release, cards: list[Card]) -> None:
             raise CouldNotRun(
                 f"{needs}, which needs NVIDIA driver {driver} or later; this is {card.driver}. Upgrade it."
             )
-        if card.capability and card.capability < Version(oldest := _since(_OLDEST_CARD, release.cuda)):
+        if card.capability and card.capability < Version(oldest := _since(_OLDEST_CARD, release.series)):
             raise CouldNotRun(
                 f"{needs}, and the {card.name} (compute capability {card.capability}) is too old for it. "
                 f"Use a card of capability {oldest} or later, or an earlier TensorFlow."
@@ -90,8 +107,13 @@ def require_fit(release: Release, cards: list[Card]) -> None:
             instead = f", or TensorFlow {fitting[0]} or later" if fitting else ""
             raise CouldNotRun(
                 f"{needs}, and the {card.name} (compute capability {card.capability}) is too new for it. "
-                f"Use a card of capability {_since(_NEWEST_CARD, release.cuda)}.x or older{instead}."
+                f"Use a card of capability {_since(_NEWEST_CARD, release.series)}.x or older{instead}."
             )
+
+
+def links_the_driver(version: Version) -> bool:
+    """Whether its GPU build cannot even be imported without NVIDIA's driver."""
+    return version < Version("1.14.0a0")
 
 
 def libraries(release: Release, progress: Progress) -> Blueprint | None:
@@ -144,11 +166,11 @@ except OSError as error:
 
 
 def _knows(release: Release, card: Card) -> bool:
-    return card.capability is None or card.capability.major <= int(_since(_NEWEST_CARD, release.cuda))
+    return card.capability is None or card.capability.major <= int(_since(_NEWEST_CARD, release.series))
 
 
-def _since(table: dict[str, str], cuda: str) -> str:
-    return [value for first, value in table.items() if Version(first) <= Version(cuda)][-1]
+def _since(table: dict[str, str], version: str) -> str:
+    return [value for first, value in table.items() if Version(first) <= Version(version)][-1]
 
 
 def _version(text: str) -> Version | None:

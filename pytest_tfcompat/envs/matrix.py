@@ -112,6 +112,17 @@ def describe(env_id: Setup) -> EnvInfo:
     )
 
 
+def locked_cuda(release: Release) -> dict[str, str]:
+    """The `cuda` and `cudnn` series that its GPU lock holds. Empty where pip does not bring them."""
+    packages = describe(release.ids("gpu")[0]).packages
+    return {
+        field: ".".join(version.split(".")[:2])
+        for field, library in (("cuda", "nvidia-cuda-runtime"), ("cudnn", "nvidia-cudnn"))
+        for name, version in packages.items()
+        if re.fullmatch(rf"{library}(-cu\d+)?", name)
+    }
+
+
 def this_platform() -> str:
     system = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
     machine = platform.machine().lower()

@@ -35,7 +35,11 @@ def to_stderr(line: str) -> None:
 
 @contextmanager
 def open_environment(
-    spec: EnvSpec, device: Device = "cpu", extras: Extras = _NO_EXTRAS, progress: Progress = to_stderr
+    spec: EnvSpec,
+    device: Device = "cpu",
+    extras: Extras = _NO_EXTRAS,
+    progress: Progress = to_stderr,
+    purpose: gpu.Purpose = "run",
 ) -> Iterator[Environment]:
     """The environment, built on first use and safe from eviction until exit.
 
@@ -46,10 +50,10 @@ def open_environment(
     requirements = read_extras(extras)
     with ExitStack() as stack:
         if plan := _plan(spec, device):
-            environment = _open_built(plan, cache, stack, progress)
+            environment = _open_built(plan, cache, stack, progress, purpose)
         else:
             if device == "gpu":
-                gpu.visible_cards()
+                gpu.cards_for(purpose)
             environment = inspection.own_environment(spec.path or Path(sys.executable), spec.variant, device)
         if spec.pins:
             environment = stack.enter_context(open_pinned(environment, spec.pins, cache, progress))
@@ -114,11 +118,12 @@ def _plan(spec: EnvSpec, device: Device) -> _Plan | None:
     return _Plan(spec, device, release, recipe.recipe_for(env_id, release, date, machine), lock)
 
 
-def _open_built(plan: _Plan, cache: Cache, stack: ExitStack, progress: Progress) -> Environment:
+def _open_built(plan: _Plan, cache: Cache, stack: ExitStack, progress: Progress, purpose: gpu.Purpose) -> Environment:
     matrix.require_build(plan.release, plan.device, matrix.this_platform())
-    libraries = None
+    libraries, can_import = None, True
     if plan.device == "gpu":
-        gpu.require_fit(plan.release, gpu.visible_cards())
+        gpu.require_fit(plan.release, cards := gpu.cards_for(purpose))
+        can_import = bool(cards) or not gpu.links_the_driver(plan.release.version)
         libraries = gpu.libraries(plan.release, progress)
     wanted = plan.recipe if cache.has(plan.name) else _dated(plan)
     prefix = stack.enter_context(cache.use(conda.interpreter(wanted.python, progress), progress))
@@ -132,7 +137,8 @@ def _open_built(plan: _Plan, cache: Cache, stack: ExitStack, progress: Progress)
             lock = plan.lock or recipe.resolve(wanted if wanted.date else _dated(plan), python, installer)
             installer.install(python, lock, *(["--require-hashes"] if plan.lock else []))
         files.write_atomically(folder / _LOCK, lock)
-        inspection.check_imports(_environment(plan, folder, cuda))
+        if can_import:
+            inspection.check_imports(_environment(plan, folder, cuda))
 
     # Unpacked sizes grow from 0.3 GB at 1.0 to 1.5 GB; pip's CUDA libraries add about 4.
     estimate = (0.5 if plan.release.version.major < 2 else 1) + (3 if plan.device == "gpu" and not cuda else 0)

@@ -2,11 +2,14 @@
 
 import os
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from packaging.version import Version
 
 from pytest_tfcompat.envs import gpu, matrix
+from pytest_tfcompat.envs.cuda_check import Loaded, problems_of
+from pytest_tfcompat.envs.environment import Environment
 from pytest_tfcompat.envs.naming import parse_spec
 from pytest_tfcompat.envs.provision import open_environment
 from pytest_tfcompat.errors import CouldNotRun
@@ -45,7 +48,7 @@ def release(series):
 def test_a_lane_that_cannot_run_downloads_nothing(world, driver, body, message):
     if body:
         driver(body)
-    result = world.run("env", "build", "2.2", "--device", "gpu")
+    result = world.run("env", "path", "2.2", "--device", "gpu")
     assert (result.status, world.index.requests, world.cached()) == (3, [], [])
     assert message in result.err
 
@@ -79,6 +82,56 @@ def test_a_card_can_be_too_old():
     gpu.require_fit(release("2.14"), cards)
     with pytest.raises(CouldNotRun, match=r"too old.*5\.0 or later"):
         gpu.require_fit(release("2.15"), cards)
+
+
+def test_maxwell_is_refused_from_2_17():
+    cards = [gpu.Card("Tesla M60", Version("580"), Version("5.2"))]
+    gpu.require_fit(release("2.16"), cards)
+    for each in (each for each in matrix.releases() if each.version >= Version("2.17")):
+        with pytest.raises(CouldNotRun, match=r"too old.*6\.0 or later"):
+            gpu.require_fit(each, cards)
+
+
+def test_the_table_agrees_with_the_locks():
+    locked = {each.series: found for each in matrix.releases() if (found := matrix.locked_cuda(each))}
+    assert len(locked) >= 9
+    assert locked == {series: {"cuda": release(series).cuda, "cudnn": release(series).cudnn} for series in locked}
+
+
+def test_a_build_needs_no_card_and_names_each_library_that_is_missing(world, driver):
+    world.release("2.2.0", device="gpu", code="class test: is_built_with_cuda = lambda: True")
+    result = world.run("env", "build", "2.2", "--device", "gpu")
+    assert (result.status, "were not checked" in result.out) == (0, True)
+    [package] = world.cache.path("").glob("tf-2.2.0-gpu*/lib/*/site-packages/tensorflow")
+    header = package / "include/external/local_config_cuda/cuda/cuda/cuda_config.h"
+    header.parent.mkdir(parents=True)
+    header.write_text('#define TF_CUDA_VERSION "1.1"\n#define TF_CUDNN_VERSION "2"\n#define TF_CUFFT_VERSION "3"')
+    result = world.run("env", "build", "2.2", "--device", "gpu")
+    assert result.status == 3
+    assert {"libcudart.so.1.1", "libcufft.so.3", "libcudnn.so.2"} < set(result.err.replace(":", " ").split())
+    assert "No GPU" in world.run("env", "path", "2.2", "--device", "gpu").err  # Built or not, no lane runs here.
+
+
+def test_a_build_without_cuda_is_refused(world, driver):
+    world.release("2.2.0", device="gpu", code="class test: is_built_with_cuda = lambda: False")
+    result = world.run("env", "build", "2.2", "--device", "gpu")
+    assert (result.status, "is not a working CUDA build" in result.err) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("cuda", "loaded", "words"),
+    [
+        ("12.5.1", Loaded({"libcufft.so.11": "/env/lib/libcufft.so.11"}, {"a": "libcuda.so.1: missing"}, 91002), ""),
+        ("12.5.1", Loaded({"libcufft.so.11": "/usr/lib/libcufft.so.11"}, {}, 91002), "is not in the environment"),
+        ("12.5.1", Loaded({}, {}, 90300), "cuDNN is 9.3.0, and 9.10 or later is needed"),
+        ("13.0", Loaded({}, {}, 91002), "built for CUDA 13.0"),
+    ],
+)
+def test_what_is_wrong_with_the_libraries_that_loaded(cuda, loaded, words):
+    env = release("2.22").ids("gpu")[0]
+    environment = Environment(Path("python"), env, matrix.describe(env), needs={"LD_LIBRARY_PATH": "/env/lib"})
+    problems = problems_of(environment, {"cuda": cuda}, loaded)
+    assert [words in problem for problem in problems] == [True] * bool(words)
 
 
 def test_locks_have_ptxas_for_compiled_optimizers_and_a_cudnn_for_volta():
