@@ -44,8 +44,9 @@ class Document:
         """As Python reads it, by cell: lines end in a line feed. Raises `TfcompatError` if it cannot be read."""
         try:
             cells = notebook_cells(self.data) if self.is_notebook else {0: decode_source(self.data)}
-        except (SyntaxError, UnicodeError, LookupError):
-            raise TfcompatError(f"Python cannot read the encoding of {self.path}. Save it as UTF-8.") from None
+        except (SyntaxError, UnicodeError, LookupError) as error:
+            reason = f"Python cannot read the encoding of {self.path} ({error})"
+            raise TfcompatError(f"{reason}. Save it as UTF-8.") from None
         _check_size("\n".join(cells.values()))
         return cells
 
