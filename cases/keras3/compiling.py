@@ -239,7 +239,11 @@ TFCOMPAT_order_of_the_history = {
             "impact": "results",
             "fixes": ["fix_order_of_the_history"],
             "edits": [
-                {"at": {"call": "tf.keras.Model().fit"}, "name": "shims.with_the_loss_first($name)"},
+                {
+                    "at": {"call": "tf.keras.Model().fit"},
+                    "name": "shims.with_the_loss_first($name)",
+                    "skip": {"These are evaluate's results": {"call": "{builtins.print,*.evaluate().values}"}},
+                },
                 {
                     "at": {"call": "tf.keras.Model().evaluate", "equals": {"return_dict": True}},
                     "name": "shims.with_the_loss_first($name)",
@@ -279,6 +283,20 @@ TFCOMPAT_order_of_the_history = {
                             print(history.keys())
                         """
                     ],
+                },
+                {
+                    "call": "tf.keras.Model().evaluate().values",
+                    "confidence": "medium",
+                    "match": ["loss, error = keras.Model(x, y).evaluate(x, y, return_dict=True).values()"],
+                    "no_match": ["keras.Model(x, y).evaluate(x, y, return_dict=True)['loss']"],
+                },
+                {
+                    "call": "builtins.print",
+                    "passes": {"*": "tf.keras.Model().evaluate()"},
+                    "also": {"call": "tf.keras.Model().evaluate", "equals": {"return_dict": True}},
+                    "confidence": "medium",
+                    "match": ["print(keras.Model(x, y).evaluate(x, y, return_dict=True))"],
+                    "no_match": ["print(keras.Model(x, y).evaluate(x, y))"],
                 },
             ],
         }

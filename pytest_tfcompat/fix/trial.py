@@ -47,9 +47,10 @@ class Trial:
 
     @cached_property
     def places(self) -> list[Location]:
-        """The lines of the faults, and then those that led to a failure, the innermost first."""
+        """The lines of the faults, and then those that led to a failure, innermost first, or that differ most."""
         lines = [(change.file, change.line) for change in self.faults]
         lines += [(frame.file, frame.line) for each in self.verdict.failures for frame in reversed(each.frames)]
+        lines += [(each.file, each.line) for each in [self.verdict.evidence.largest] if each and not self.failures]
         return list(dict.fromkeys(place for file, line in lines for place in self.place(file, line)))
 
     def place(self, file: str, line: int) -> Iterator[Location]:
