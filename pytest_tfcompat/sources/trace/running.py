@@ -36,7 +36,7 @@ from pytest_tfcompat.sources.trace.facts import Facts
 from pytest_tfcompat.sources.trace.probing import Probe, Probed, Prober, Vocabulary
 from pytest_tfcompat.sources.trace.reading import facts_by_file, read_events
 from pytest_tfcompat.wording.releases import label
-from pytest_tfcompat.wording.text import counted, first_few, one_line, shorten
+from pytest_tfcompat.wording.text import first_few, one_line, shorten
 
 # Each file begins with this, so that a process has the probes however it was started.
 _HEADER = (
@@ -169,14 +169,14 @@ def _memory(request: Request, copy: OldCode, probes: list[Probe]) -> Memory | No
 
 
 def _failure(run: Run, release: str, place: Callable[[Ended], str], has_run: bool) -> str:
-    failed = [test for test in run.tests.values() if test.observation.outcome in ("error", "crash", "timeout")]
-    if not run.succeeded:
-        ended = failed[0] if failed else run.program
-        seen = ended.observation
-        how = shorten(one_line(": ".join(filter(None, [seen.type, seen.message]))), 300).rstrip(".")
-        what = f"{counted(len(failed), 'test')} failed on {release}, the first" if failed else ""
-        return (
-            f"{what or f'The command failed on {release}'}{place(ended)}: {how}. What ran until then was used. "
-            f"Make it work on {release}, which --show-output helps with, or give a command that does."
-        )
-    return "" if has_run else "The command ran none of the files that were scanned. Name the paths that hold its code."
+    if run.succeeded:
+        return "" if has_run else "The command ran none of the files that were scanned. Name the paths of its code."
+    parts = (*run.groups.values(), *run.tests.values())  # A group is a file that could not be collected.
+    failed = [part for part in parts if part.observation.outcome in ("error", "crash", "timeout")]
+    first = failed[0] if failed else run.program
+    error = shorten(one_line(": ".join(filter(None, [first.observation.type, first.observation.message]))), 300)
+    tests = f" Of the tests, {first_few([part.id for part in failed], 3)} failed." if failed else ""
+    return (
+        f"The command failed on {release}{place(first)}: {error.rstrip('.')}.{tests} What ran until then was used. "
+        f"Make it work on {release}, or give a command that does. --show-output shows what it printed."
+    )
