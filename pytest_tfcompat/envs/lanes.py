@@ -60,7 +60,12 @@ def lane_name(spec: EnvSpec, device: Device) -> str:
 
 
 def lane_sections(
-    specs: Sequence[EnvSpec], landmarks: Sequence[EnvSpec], file: str = "tox.ini", *, tests: bool = False
+    specs: Sequence[EnvSpec],
+    landmarks: Sequence[EnvSpec],
+    file: str = "tox.ini",
+    *,
+    tests: bool = False,
+    watch: bool = False,
 ) -> str:
     """The sections of a tox `file` for these releases and nightly, labelled cpu, gpu, landmarks and landmarks-gpu."""
     plain = dict.fromkeys(spec.label.partition("+")[0] for spec in specs)
@@ -72,7 +77,7 @@ def lane_sections(
                 labels.append(f"    tf{{{names}}}-{suffix}-{device}: {label}")
     lanes = _LANES.format(
         subjects="tests" if tests else "cases",
-        switch="--tfcompat-tests" if tests else "--tfcompat",
+        switch="--tfcompat-tests" + " --tfcompat-watch" * watch if tests else "--tfcompat",
         file=file,
         stems=",".join(map(_stem, specs)),
         landmarks="\n".join(labels),

@@ -75,13 +75,15 @@ def scaffold(root: Path, specs: Sequence[EnvSpec], source: str, cases: str | Non
     return contents | _lanes(root, specs, source, tests=False)
 
 
-def scaffold_for_tests(root: Path, specs: Sequence[EnvSpec], source: str, *, is_configured: bool) -> dict[str, str]:
+def scaffold_for_tests(
+    root: Path, specs: Sequence[EnvSpec], source: str, *, is_configured: bool, watch: bool
+) -> dict[str, str]:
     """As `scaffold`, for lanes that run the project's ordinary tests. The two can stand side by side."""
     config = _TESTS_CONFIG.format(envs=json.dumps([spec.label for spec in specs]))
-    return ({} if is_configured else {"tfcompat.toml": config}) | _lanes(root, specs, source, tests=True)
+    return ({} if is_configured else {"tfcompat.toml": config}) | _lanes(root, specs, source, tests=True, watch=watch)
 
 
-def _lanes(root: Path, specs: Sequence[EnvSpec], source: str, *, tests: bool) -> dict[str, str]:
+def _lanes(root: Path, specs: Sequence[EnvSpec], source: str, *, tests: bool, watch: bool = False) -> dict[str, str]:
     if unfit := [spec for spec in specs if spec.kind != "release"]:
         raise InvalidEnvSpec(
             f"{unfit[0]} cannot have a lane. Name releases, as in --tf 1.15,2.15; nightly gets one anyway."
@@ -91,7 +93,7 @@ def _lanes(root: Path, specs: Sequence[EnvSpec], source: str, *, tests: bool) ->
         heading=_HEADINGS[tests],
         lanes=", ".join(lane_name(spec, "cpu") for spec in specs),
         source=re.sub(r"[#{}]", r"\\\g<0>", source),
-        sections=lane_sections(specs, specs, tox_file, tests=tests),
+        sections=lane_sections(specs, specs, tox_file, tests=tests, watch=watch),
     )
     workflow = files.read_text(files.shipped(WORKFLOW))
     for old, new in {

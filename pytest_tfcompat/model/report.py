@@ -12,6 +12,7 @@ from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.setup import EnvInfo, Setup
 from pytest_tfcompat.model.subject import Subject
 from pytest_tfcompat.model.verdict import Verdict
+from pytest_tfcompat.model.watching import Watched
 
 
 class Result(msgspec.Struct, frozen=True):
@@ -26,6 +27,7 @@ class Result(msgspec.Struct, frozen=True):
     file: str = ""  # where it failed
     line: int = 0
     is_known: bool = False  # it failed as is recorded
+    watched: Watched | None = None  # if it passed, and its results were to be compared
 
 
 class Exhibit(msgspec.Struct, frozen=True):

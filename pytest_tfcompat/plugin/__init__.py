@@ -2,8 +2,8 @@
 
 import pytest
 
-_FOR_CASES = ("--tfcompat", "--tfcompat-all", "--tfcompat-fail-on", "--tfcompat-impact", "--tfcompat-isolation")
-_FOR_TESTS = ("--tfcompat-no-project", "--tfcompat-pytest-args")
+_FOR_CASES = ("--tfcompat", "--tfcompat-all", "--tfcompat-fail-on", "--tfcompat-isolation")
+_FOR_TESTS = ("--tfcompat-no-project", "--tfcompat-pytest-args", "--tfcompat-watch")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -37,6 +37,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         choices=("auto", "fork", "spawn"),
         help="A fork or a new process for each case. Default: auto, which forks on Linux.",
     )
+    add("--tfcompat-watch", action="store_true", help="For tests: also compare what the passing ones compute.")
     add("--tfcompat-no-project", action="store_true", help="For tests: leave out the project's declared dependencies.")
     add(
         "--tfcompat-pytest-args", action="append", metavar="WORDS", help="For tests: options for each release's pytest."
@@ -67,6 +68,8 @@ def pytest_configure(config: pytest.Config) -> None:
             raise pytest.UsageError(f"{flag} is for cases, and --tfcompat-tests runs tests. Leave one of them out.")
         if not config.option.tfcompat_tests and flag in _FOR_TESTS:
             raise pytest.UsageError(f"{flag} is for --tfcompat-tests, and --tfcompat runs cases. Leave it out.")
+    if config.option.tfcompat_tests and "--tfcompat-impact" in given and "--tfcompat-watch" not in given:
+        raise pytest.UsageError("--tfcompat-impact chooses among changes, which tests show only with --tfcompat-watch.")
     from pytest_tfcompat.plugin.activation import activate
 
     activate(config)

@@ -12,6 +12,7 @@ from pytest_tfcompat.sources.cases.orphans import find_orphans, require_no_owner
 from pytest_tfcompat.sources.cases.results import Results, files_of
 from pytest_tfcompat.sources.cases.shards import Shard, join, read_shard
 from pytest_tfcompat.sources.tests.known import KnownFailures
+from pytest_tfcompat.sources.tests.known_changes import KnownChanges
 from pytest_tfcompat.sources.tests.suite import root_of
 
 
@@ -44,4 +45,6 @@ def _merge_tests(shards: list[Shard], expected: list[Setup], record: bool, progr
     results = [one for one in merged.results if (one.id, one.environment) in given or one.environment not in lanes]
     if record:
         progress(KnownFailures(root).record(results, merged.environments))
+        if any(result.watched for result in results):
+            progress(KnownChanges(root).record(results))
     return report_on_tests(results, merged.environments, root)

@@ -13,6 +13,7 @@ from pytest_tfcompat.model.report import Report, Result
 from pytest_tfcompat.model.route import neighbours
 from pytest_tfcompat.model.setup import EnvInfo, Setup
 from pytest_tfcompat.model.subject import Subject
+from pytest_tfcompat.questions.silent_tests import SilentChanges
 from pytest_tfcompat.sources.program.category import PROGRAM
 from pytest_tfcompat.sources.program.causes import causes_of
 from pytest_tfcompat.sources.program.findings import Finding, Rank
@@ -32,16 +33,20 @@ def report_on_tests(
     reader = _Reader(table, root)
     causes = reader.causes()
     failures = sorted((reader.failure(*each) for each in causes.items()), key=lambda failure: -len(failure.rows))
+    silent = SilentChanges(results, root)
     return Report(
         environments=environments,
-        changes=list(reader.changes(causes)),
+        changes=[*reader.changes(causes), *silent.changes()],
         steps=reader.steps,
         results=results,
         coverage={"tests": len({result.id for result in results if result.observation.outcome != "not-run"})},
         notes=list(notes),
         scope="your tests",
         grid=Grid(
-            columns=table.columns, failures=failures, requirements=None if is_rerun else requirements(table.columns)
+            columns=table.columns,
+            failures=failures,
+            changed=silent.by_cause(table),
+            requirements=None if is_rerun else requirements(table.columns),
         ),
     )
 

@@ -146,5 +146,6 @@ def _result(result: Result) -> dict[str, Any]:
         **({"problem": result.problem} if result.problem else {}),
         **({"file": result.file, "line": result.line} if result.file else {}),
         **({"is_known": True} if result.is_known else {}),
+        **({"watched": msgspec.to_builtins(result.watched)} if result.watched is not None else {}),
         **result.observation.as_json(),
     }

@@ -4,7 +4,6 @@ import json
 import signal
 import subprocess
 import sys
-import sysconfig
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
@@ -16,61 +15,6 @@ import pytest_tfcompat.report
 
 KNOWN = "tfcompat-known-failures.json"
 OLD, NEW = "2.15.1-cpu", "2.22.0-cpu"
-CONFTEST = """\
-import pytest
-import tensorflow as tf
-
-def pytest_addoption(parser):
-    parser.addoption("--flavour", default="plain")
-    parser.addini("colour", "")
-
-@pytest.fixture(scope="session")
-def log():
-    with open("log", "a") as file:
-        print("up", tf.__version__, file=file, flush=True)
-        yield
-        print("down", tf.__version__, file=file)
-"""
-TESTS = """\
-import pytest
-import tensorflow as tf
-
-def test_same(log):
-    pass
-
-@pytest.mark.slow
-@pytest.mark.parametrize("size", ["1-cpu", "é|2"])
-def test_gone(size, log):
-    print("about to", size)
-    tf.gone()
-
-@pytest.mark.xfail(reason="never did")
-def test_xfail():
-    assert False
-"""
-
-
-@pytest.fixture(scope="session")
-def releases(stand_in):
-    made = {"old": stand_in("2.15.1", "def gone(): return 1"), "new": stand_in("2.22.0", "KERAS = 3")}
-    for folder in made.values():
-        site = Path(sysconfig.get_path("purelib", vars={"base": folder}, scheme="posix_prefix"))
-        (site / "host.pth").write_text(str(Path(pytest.__file__).parents[1]))
-    return made
-
-
-@pytest.fixture
-def suite(project, releases, monkeypatch):
-    for name, folder in releases.items():
-        (project.path / name).unlink()
-        (project.path / name).symlink_to(folder)
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    monkeypatch.setenv("COLUMNS", "120")
-    project.switches = ["-p", "pytest_tfcompat.plugin", "--tfcompat-tests"]
-    project.write("pytest.ini", "[pytest]\nmarkers = slow\n")
-    project.write("tests/conftest.py", CONFTEST)
-    project.write("tests/test_a.py", TESTS)
-    return project
 
 
 def requirements(report):
@@ -124,7 +68,9 @@ def test_only_news_fails_once_failures_are_recorded(suite):
     recorded = (suite.path / KNOWN).read_text()
     known = suite.run(envs="new")
     assert (known.ret, known.report["tests"]["counts"][NEW]["known"], requirements(known.report)) == (0, 2, [])
-    suite.write("tests/test_a.py", TESTS.replace("tf.gone()", "assert size == '1-cpu'"))
+    suite.write(
+        "tests/test_a.py", (suite.path / "tests/test_a.py").read_text().replace("tf.gone()", "assert size == '1-cpu'")
+    )
     news = suite.run(envs="new")
     assert "It passes, and is recorded to fail" in news.seen["test_gone[1-cpu]", NEW]["problem"]
     assert "Its known failure is another" in news.seen["test_gone[\\xe9|2]", NEW]["problem"]
@@ -218,5 +164,5 @@ def test_a_damaged_record_stops_the_run(suite):
 
 @pytest.mark.parametrize("path", ["tests", "tests/test_a.py"])
 def test_the_switch_for_cases_points_here(project, path):
-    project.write("tests/test_a.py", TESTS)
+    project.write("tests/test_a.py", "def test_a(): pass")
     assert "For ordinary tests, use --tfcompat-tests" in project.run(path).text

@@ -11,6 +11,7 @@ from pytest_tfcompat.envs.naming import EnvSpec
 from pytest_tfcompat.model.observation import FAILURES, Observation
 from pytest_tfcompat.model.report import Result
 from pytest_tfcompat.model.setup import EnvInfo, parse_setup
+from pytest_tfcompat.model.watching import Watched
 from pytest_tfcompat.plugin.tests.settings import Settings
 from pytest_tfcompat.plugin.tests.suites import Listed, Suites
 from pytest_tfcompat.sources.tests.events import Test
@@ -41,6 +42,7 @@ class Lane(msgspec.Struct):
     suites: Suites
     settings: Settings
     is_described: bool = False
+    watched: dict[str, Watched] | None = None  # by test
 
 
 class SuiteItem(pytest.Item):
@@ -57,8 +59,11 @@ class SuiteItem(pytest.Item):
         return self.path, self.test.line - 1, self.name
 
     def setup(self) -> None:
+        lane = self.lane
         if self.outcome is None:
-            self.lane.suites.start(self.lane.spec)
+            lane.suites.start(lane.spec)
+            if lane.settings.watching and lane.watched is None:
+                lane.watched = lane.suites.watched(lane.spec, [test.id for test in lane.listed.contents.tests])
 
     def runtest(self) -> None:
         lane = self.lane
@@ -68,18 +73,30 @@ class SuiteItem(pytest.Item):
             sys.stdout.write(each.stdout)
             sys.stderr.write(each.stderr)
         problem, is_known = self._judged(seen)
+        watched = self._watched() if seen.outcome == "value" and not problem else None
+        if watched:
+            problem = _problem_with(watched, lane.settings.allow_not_run)
         place = (outcome.ended.file, outcome.ended.line) if seen.outcome in FAILURES else ("", 0)
-        self.verdict = Verdict(Result(self.test.id, lane.spec.label, seen, "", problem, *place, is_known))
+        self.verdict = Verdict(Result(self.test.id, lane.spec.label, seen, "", problem, *place, is_known, watched))
         if not lane.is_described:
             self.verdict.info, self.verdict.notes, lane.is_described = lane.listed.info, lane.listed.notes, True
         if problem:
             pytest.fail("\n\n".join([problem, *(each.failure for each in told if each.failure)]), pytrace=False)
         if is_known:
             pytest.xfail(f"known failure: {_in_brief(seen)}")
+        if watched and watched.counted:
+            pytest.xfail(f"known change: {watched.counted[0].title}")
         if seen.outcome != "value":
             for reason in (each.xfail for each in told if each.xfail is not None):
                 pytest.xfail(reason)
             pytest.skip(seen.message)
+
+    def _watched(self) -> Watched | None:
+        lane, watching = self.lane, self.lane.settings.watching
+        if not (watching and lane.watched and lane.listed.info):
+            return None
+        env, watched = parse_setup(lane.listed.info.id), lane.watched[self.test.id]
+        return watching.known.marked(self.test.id, env, watched, is_recording=lane.settings.update)
 
     def _judged(self, seen: Observation) -> tuple[str, bool]:
         """Why the item fails, if it does; and whether `seen` is a known failure."""
@@ -95,6 +112,21 @@ class SuiteItem(pytest.Item):
         if known and can_record and seen.outcome == "value":
             return f"It passes, and is recorded to fail with {_in_brief(known)}\n{_RECORD}", False
         return "", False
+
+
+def _problem_with(watched: Watched, allow_not_run: bool) -> str:
+    """Why a test that passes fails its item, if it does."""
+    if watched.obstacle:
+        return "" if allow_not_run else f"It passes, but its results could not be compared: {watched.obstacle}"
+    if news := [change for change in watched.counted if not change.is_known]:
+        lines = [f"It passes, and computes something else than on {watched.against}."]
+        for change in news:
+            lines += [f"{change.file}:{change.line}: {change.title}", f"  before  {change.before}"]
+            lines += [f"  after   {change.after}", *[f"  known   {change.explained_by}"] * bool(change.explained_by)]
+        return "\n".join([*lines, _RECORD])
+    if watched.gone:
+        return f"It is recorded to change in {', '.join(watched.gone)}, and no longer does.\n{_RECORD}"
+    return ""
 
 
 def _in_brief(seen: Observation) -> str:

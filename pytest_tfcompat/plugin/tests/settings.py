@@ -3,23 +3,28 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
-from pytest_tfcompat.config import load_config
+from pytest_tfcompat.config import Config, load_config
 from pytest_tfcompat.envs.extras import Extras
 from pytest_tfcompat.envs.naming import EnvSpec, InvalidEnvSpec, parse_spec
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.files import read_loosely
+from pytest_tfcompat.model.explanation import IMPACTS, parse_impacts
 from pytest_tfcompat.model.setup import Device
 from pytest_tfcompat.plugin.settings import LANE, read_lanes, read_reports, read_timeout
+from pytest_tfcompat.questions.watching import Watch, release_before
 from pytest_tfcompat.run.workspace import project_root
+from pytest_tfcompat.sources.program.command import Command
 from pytest_tfcompat.sources.program.dependencies import Dependencies, gather
 from pytest_tfcompat.sources.program.program import DEFAULT_TEST_TIMEOUT
 from pytest_tfcompat.sources.tests.known import KnownFailures
+from pytest_tfcompat.sources.tests.known_changes import FILE_NAME as KNOWN_CHANGES
+from pytest_tfcompat.sources.tests.known_changes import KnownChanges
 from pytest_tfcompat.sources.tests.suite import root_of
 
 # pytest's options that choose tests, and those that change how they are found, run or shown; by where it stores them.
@@ -35,7 +40,17 @@ _PASSED_ON = _CHOOSING | {
     "tbstyle": "--tb",
 }
 _DEFAULTS = {"importmode": "prepend", "tbstyle": "auto"}
+_OF_RESULTS = frozenset(impact for impact in IMPACTS if impact != "cosmetic")
 _PYTEST_SETTINGS = re.compile(r"^\s*\[(tool[.:])?pytest\b", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Watching:
+    """What `--tfcompat-watch` needs. `steps` has the release before each that has one, and the command for both."""
+
+    watch: Watch
+    known: KnownChanges
+    steps: dict[EnvSpec, tuple[EnvSpec, Command]]
 
 
 @dataclass(frozen=True)
@@ -51,6 +66,7 @@ class Settings:
     update: bool
     timeout: float
     reports: list[Path]
+    watching: Watching | None = None
 
     def item_suffix(self, spec: EnvSpec) -> str:
         return f"[{spec.label}-{self.device}]"
@@ -78,7 +94,7 @@ def read_settings(pytest_config: pytest.Config) -> Settings:
     narrowing = (*_CHOOSING, "keyword", "pyargs", "tfcompat_pytest_args")
     is_narrowed = is_rerun or any(getattr(option, name, None) for name in narrowing)
     places = [here / path for path, _ in targets] or [here]
-    return Settings(
+    settings = Settings(
         root=root,
         arguments={spec: [*options, *own] for spec, own in paths.items() if own or not targets},
         device=device,
@@ -89,8 +105,36 @@ def read_settings(pytest_config: pytest.Config) -> Settings:
         allow_not_run=option.tfcompat_allow_not_run,
         update=option.tfcompat_update,
         timeout=read_timeout(pytest_config) or DEFAULT_TEST_TIMEOUT,
-        reports=read_reports(pytest_config, [known.path, *places]),
+        reports=read_reports(pytest_config, [known.path, root / KNOWN_CHANGES, *places]),
     )
+    if not option.tfcompat_watch:
+        return settings
+    return replace(settings, watching=_watching(pytest_config, config, settings, specs))
+
+
+def _watching(pytest_config: pytest.Config, config: Config, settings: Settings, specs: Sequence[EnvSpec]) -> Watching:
+    option, here = pytest_config.option, pytest_config.invocation_params.dir
+    impacts = parse_impacts(option.tfcompat_impact) if option.tfcompat_impact is not None else config.impacts
+    # An expression that names an environment would choose other tests there, where ids lack it.
+    suffixes = " ".join(map(settings.item_suffix, specs)).lower()
+    is_plain = not any(word in suffixes for word in re.findall(r"[^\s()]+", option.keyword.lower()))
+    keyword = ["-k", option.keyword] if option.keyword and is_plain else []
+    start: tuple[str, ...] = (
+        "PYTEST_ADDOPTS=",
+        "python",
+        "-m",
+        "pytest",
+        f"--rootdir={os.path.relpath(settings.root, here)}",
+    )
+    # A file that one release cannot import must not keep the other files from running.
+    start += ("--continue-on-collection-errors", "--maxfail=0", *keyword)
+    steps = {
+        spec: (before, Command((*start, *arguments), here, timeout=read_timeout(pytest_config)))
+        for spec, arguments in settings.arguments.items()
+        if (before := release_before(spec, specs, config, settings.device))
+    }
+    watch = Watch(config, settings.dependencies, settings.device, impacts or _OF_RESULTS)
+    return Watching(watch, KnownChanges(settings.root), steps)
 
 
 def _target(word: str, here: Path, root: Path, *, is_module: bool) -> tuple[str, re.Match[str] | None]:

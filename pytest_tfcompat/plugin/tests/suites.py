@@ -12,6 +12,7 @@ import pytest
 from pytest_tfcompat.envs.naming import EnvSpec
 from pytest_tfcompat.errors import TfcompatError
 from pytest_tfcompat.model.setup import EnvInfo
+from pytest_tfcompat.model.watching import Watched
 from pytest_tfcompat.plugin.tests.settings import Settings
 from pytest_tfcompat.plugin.workers import Shared, progress
 from pytest_tfcompat.run.engine import Engine
@@ -49,6 +50,16 @@ class Suites:
                 self._suite(spec)[0].collect()
             except TfcompatError as error:
                 self._unusable[spec] = str(error)
+
+    def watched(self, spec: EnvSpec, tests: list[str]) -> dict[str, Watched]:
+        """Each of `tests`, held against the release before. Ask before any has run, while no fixture holds a port."""
+        watching = self._settings.watching
+        assert watching
+        if spec not in watching.steps:
+            return dict.fromkeys(tests, Watched())
+        before, command = watching.steps[spec]
+        compare = partial(watching.watch.compare, (before, spec), command, tests, self._progress)
+        return self._shared.once(f"watched {spec.label}", dict[str, Watched], compare)
 
     def run(self, spec: EnvSpec, test: str, following: str | None) -> Outcome:
         try:

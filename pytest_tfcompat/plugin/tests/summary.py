@@ -58,6 +58,7 @@ class Summary:
             for result in self._all_results()
         ]
         infos = list(environments.values())
+        ids = {info.id for info in infos}
         self._report = report_on_tests(results, infos, settings.root, [*self._notes], is_rerun=settings.is_rerun)
         try:
             for path in settings.reports:
@@ -68,6 +69,8 @@ class Summary:
         try:
             if settings.update:
                 self._lines.append(settings.known.record(results, infos, settings.whole))
+            if settings.update and settings.watching:
+                self._lines.append(settings.watching.known.record(one for one in results if one.environment in ids))
         except TfcompatError as error:
             self._errors.append(str(error))
         if self._errors:

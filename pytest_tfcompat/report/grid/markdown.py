@@ -31,14 +31,16 @@ def _blocks(report: Report, causes: int, tests: int) -> Iterator[str]:
         yield " ".join(filter(None, [prose(lead), code(requirement)]))
         yield prose(reservation)
     yield from map(prose, [*words.troubles(report), *report.notes][:_MAX_NOTES])
-    for failure in grid.failures[:causes]:
-        yield f"### {code(failure.cause.text)} ({counted(len(failure.rows), 'test')})"
+    failures = [*grid.failures, *grid.changed]
+    for failure in failures[:causes]:
+        lead = "Passing with another result: " * bool(failure.silent)
+        yield f"### {lead}{code(failure.cause.text)} ({counted(len(failure.rows), 'test')})"
         yield "\n".join(f"- **{name}**: {prose(text)}" for name, text in words.facts(failure))
         head, *rows = words.marks(grid, failure, tests)
         yield _table([[*map(escape, head)], *([*row[:-1], code(row[-1])] for row in rows)])
         yield f"And {len(failure.rows) - tests:,} more." * (len(failure.rows) > tests)
-    if grid.failures[causes:]:
-        yield f"And {counted(len(grid.failures) - causes, 'more cause')}. The JSON report has them all."
+    if failures[causes:]:
+        yield f"And {counted(len(failures) - causes, 'more cause')}. The JSON report has them all."
 
 
 def _table(table: words.Table) -> str:

@@ -14,6 +14,7 @@ from pytest_tfcompat.wording.text import counted, first_few
 
 MARKS: dict[Mark, str] = {
     "passed": "ok",
+    "changed": "CHANGED",
     "failed": "FAIL",
     "known": "known",
     "skipped": "skip",
@@ -22,6 +23,7 @@ MARKS: dict[Mark, str] = {
 }
 _HEADINGS: dict[Mark, str] = {
     "passed": "passed",
+    "changed": "changed",
     "failed": "failed",
     "known": "known failures",
     "skipped": "skipped",
@@ -41,7 +43,9 @@ def names(grid: Grid) -> list[str]:
 
 
 def counts(grid: Grid) -> Table:
-    shown = [mark for mark in _HEADINGS if mark in ("passed", "failed") or any(c.counts[mark] for c in grid.columns)]
+    shown = [
+        mark for mark in _HEADINGS if mark in ("passed", "failed") or any(c.counts.get(mark) for c in grid.columns)
+    ]
     rows = [
         [name, *(f"{c.counts[mark]:,}" for mark in shown)] for name, c in zip(names(grid), grid.columns, strict=True)
     ]
@@ -73,7 +77,13 @@ def facts(failure: Failure) -> Iterator[Fact]:
         yield "where", f"{failure.file}:{failure.line}" if failure.line else failure.file
     if first and last:
         between = "" if adjacent(last, first) else "; none between was run"
-        yield "when", f"fails on {label(first)}, and passes on {label(last)}{between}"
+        if failure.silent:
+            yield "before", failure.silent.before
+            yield "after", failure.silent.after
+            yield "when", f"computes something else on {label(first)} than on {label(last)}{between}"
+            yield "id", failure.silent.id
+        else:
+            yield "when", f"fails on {label(first)}, and passes on {label(last)}{between}"
     if known:
         yield "known", f"{title_of(known)}: {since(known)}. {known.subject.id}"
         if fix := advice_for(known.remedy, known):
@@ -92,7 +102,8 @@ def advice(grid: Grid) -> Iterator[tuple[str, str, str]]:
         rows = {test: row for failure in grid.failures for test, row in failure.rows.items()}
         always = [test for test, row in rows.items() if len(row) > 1 and set(row) <= {"failed", "known"}]
         reason = f" Failing on every one: {first_few(always, 2)}." if always else ""
-        yield f"No requirement: no release that was run passes all the tests.{reason}", "", ""
+        same = " with unchanged results" * bool(grid.changed)
+        yield f"No requirement: no release that was run passes all the tests{same}.{reason}", "", ""
 
 
 def _reservation(requirement: Requirement) -> str:
@@ -106,8 +117,34 @@ def troubles(report: Report) -> Iterator[str]:
     reasons = Counter(one.observation.message for one in results if one.observation.outcome == "not-run")
     for reason, count in reasons.items():
         yield f"Not run ({count:,}): {reason}"
-    if fixed := [one.id for one in results if one.problem and one.observation.outcome not in (*FAILURES, "not-run")]:
+    passing = (one for one in results if one.problem and one.observation.outcome not in (*FAILURES, "not-run"))
+    if fixed := [one.id for one in passing if one.watched is None]:
         listed = first_few(list(dict.fromkeys(fixed)), 2)
         yield f"No longer failing: {listed}. Record that with --tfcompat-update."
     if new := sum(bool(one.problem) for one in results if one.observation.outcome in FAILURES):
         yield f"{counted(new, 'new failure')}. To have later runs fail only on news, record with --tfcompat-update."
+    yield from _watching(report)
+
+
+def _watching(report: Report) -> Iterator[str]:
+    """Which results were compared, and what fails a run besides the changes that are listed."""
+    passed = [one for one in report.results or () if one.observation.outcome == "value"]
+    watched = [(one, one.watched) for one in passed if one.watched is not None]
+    if not watched:
+        if passed:
+            yield "Results were not compared: a test that passes may compute something else. Add --tfcompat-watch."
+        return
+    for reason, count in Counter(each.obstacle for _, each in watched if each.obstacle).items():
+        yield f"Results not compared ({count:,}): {reason}"
+    if gone := [one.id for one, each in watched if each.gone]:
+        yield f"No longer changing: {first_few(list(dict.fromkeys(gone)), 2)}. Record that with --tfcompat-update."
+    if new := sum(any(not change.is_known for change in each.counted) for _, each in watched):
+        yield f"{counted(new, 'newly changed result')}. Accept the id, or record with --tfcompat-update."
+    pairs = {one.environment: each.against for one, each in watched if each.against}
+    if pairs:
+        yield f"Results were compared: {', '.join(f'{env} against {other}' for env, other in pairs.items())}."
+    first = report.grid.columns[0].environment if report.grid and pairs else ""
+    if alone := [*dict.fromkeys(one.environment for one in passed if one.environment not in (*pairs, first))]:
+        yield f"No results were compared on {', '.join(alone)}. That takes an earlier release, in --tf or in envs."
+    for env, doubt in dict.fromkeys((one.environment, each.doubt) for one, each in watched if each.doubt):
+        yield f"On {env} a change may have been missed. {doubt}"

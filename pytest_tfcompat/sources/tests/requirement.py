@@ -18,10 +18,12 @@ def requirements(columns: list[Column]) -> list[Requirement]:
     found = []
     for variant in ("", TF_KERAS):
         passes: dict[Version, bool] = {}
+        has_changed = False  # A later release that agrees with a changed one has that change too.
         for env, column in run:
             on_line = env.variant == variant or (not env.variant and env.version < _FIRST_WITH_KERAS_3)
             if on_line and (column.passes or column.fails):
-                passes[env.version] = passes.get(env.version, True) and column.passes
+                has_changed = has_changed or column.has_changed
+                passes[env.version] = passes.get(env.version, True) and column.passes and not has_changed
         if any(passes.get(env.version) for env, _ in run if env.variant == variant):
             found.append(_requirement(passes, variant))
     return found

@@ -27,8 +27,9 @@ class Table:
     def columns(self) -> list[Column]:
         """The oldest release first."""
         counted = {name: Counter(map(_mark, results.values())) for name, results in self._results.items() if results}
+        unused = {"absent"} if any(counts["changed"] for counts in counted.values()) else {"absent", "changed"}
         return [
-            Column(name, self._setups.get(name), {mark: counts[mark] for mark in get_args(Mark) if mark != "absent"})
+            Column(name, self._setups.get(name), {mark: counts[mark] for mark in get_args(Mark) if mark not in unused})
             for name, counts in counted.items()
         ]
 
@@ -56,4 +57,6 @@ def _mark(result: Result) -> Mark:
     outcome = result.observation.outcome
     if outcome in FAILURES:
         return "known" if result.is_known else "failed"
+    if result.watched and result.watched.counted:
+        return "changed"
     return "passed" if outcome == "value" else "skipped" if outcome == "skipped" else "not-run"
