@@ -61,9 +61,14 @@ TFCOMPAT_summary_in_a_graph = {
                     "confidence": "medium",
                     "match": ["keras.callbacks.TensorBoard('logs')"],
                     "no_match": ["keras.callbacks.CSVLogger('log.csv')"],
-                }
+                },
+                {
+                    "call": "tf.summary.{scalar,histogram,image,audio,text}",
+                    "confidence": "high",
+                    "match": ["tf.summary.scalar('loss', loss, step=1)"],
+                    "no_match": ["v1.summary.scalar('loss', loss)"],
+                },
             ],
-            "misses_case": "The case writes a summary itself, which the pattern of the whole case finds.",
         },
     ],
 }
