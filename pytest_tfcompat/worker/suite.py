@@ -11,7 +11,7 @@ from typing import Any, Dict, List
 
 from . import normalise
 from .watch.channel import Channel
-from .watch.hooks import Steps
+from .watch.hooks import Around
 from .watch.pytest_listener import PytestListener, cause_of
 from .watch.results import Results
 from .watch.sites import FRAMEWORK, File, Sites
@@ -71,7 +71,7 @@ class _Driver(PytestListener):
             file = self._sites.file(path).name
         return file + separator + rest or "."
 
-    def pytest_load_initial_conftests(self) -> Steps:
+    def pytest_load_initial_conftests(self) -> Around:
         outcome: Any = (yield)  # Python 3.6 needs the brackets.  # fmt: skip
         if outcome.excinfo and outcome.excinfo[0].__name__ == "ConftestImportFailure":
             self._results.group_ended(".", self._results.describe(cause_of(outcome.excinfo[1])))

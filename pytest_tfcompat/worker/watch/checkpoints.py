@@ -3,7 +3,7 @@
 import re
 from typing import Any, List, Tuple
 
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .recorder import Recorder
 from .sites import Site
 from .tensors import internal, is_eager_tensor
@@ -19,7 +19,7 @@ class Checkpoints:
         self._recorder = recorder
         self._restores: List[Tuple[Site, Any]] = []
 
-    def saved(self, call: Call) -> Steps:
+    def saved(self, call: Call) -> Around:
         yield
         prefix = call.result.numpy() if is_eager_tensor(call.result) else call.result
         prefix = prefix.decode("utf-8", "replace") if isinstance(prefix, bytes) else prefix
@@ -29,7 +29,7 @@ class Checkpoints:
             keys = _tidy(reader.NewCheckpointReader(prefix).get_variable_to_shape_map())
             self._recorder.fact("checkpoint", site.key + "::checkpoint", "checkpoint", site, {"keys": keys})
 
-    def restored(self, call: Call) -> Steps:
+    def restored(self, call: Call) -> Around:
         yield
         restore: Any = getattr(call.result, "_checkpoint", None)
         site = self._recorder.sites.here()
@@ -39,7 +39,7 @@ class Checkpoints:
             nodes = restore.object_graph_proto.nodes
             self._restores.append((site, (nodes, restore.object_by_proto_id if matched is None else matched)))
 
-    def exported(self, call: Call) -> Steps:
+    def exported(self, call: Call) -> Around:
         yield
         site = self._recorder.sites.here()
         if call.error is None and site.file and not self._recorder.count("signature", site.key):

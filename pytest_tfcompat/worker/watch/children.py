@@ -7,7 +7,7 @@ import subprocess
 from typing import Any, Callable, Counter, Optional, Tuple
 
 from .channel import TEST_VARIABLE, VARIABLE
-from .hooks import Call, Steps, caller
+from .hooks import Around, Call, caller
 from .recorder import Services
 from .sites import PROJECT
 
@@ -43,7 +43,7 @@ class Children:
         self._forks = 0
         self._turns: Counter[Tuple[str, Optional[str]]] = collections.Counter()
 
-    def started(self, call: Call) -> Steps:
+    def started(self, call: Call) -> Around:
         """`Popen(env=...)` may leave out the variables that bring the watcher in."""
         given = call.kwargs.get("env") or os.environ
         paths = [path for path in given.get("PYTHONPATH", "").split(os.pathsep) if path]
@@ -52,20 +52,20 @@ class Children:
             call.kwargs["env"] = dict(given, PYTHONPATH=os.pathsep.join([_BOOT, *paths]), **ours)
         yield
 
-    def forked(self, call: Call) -> Steps:
+    def forked(self, call: Call) -> Around:
         self._forks += 1
         yield
         if call.result == 0:
             self._become_child("fork {}".format(self._forks), forked=True)
 
-    def bootstrapped(self, call: Call) -> Steps:
+    def bootstrapped(self, call: Call) -> Around:
         """A `multiprocessing` child, however it was started. It goes by its number, which is the same on every run."""
         child = call.args[0]
         self._become_child("process " + ".".join(map(str, child._identity)), disposable=child.daemon)
         self._report_errors_of(child, contained=False)
         yield
 
-    def working(self, call: Call) -> Steps:
+    def working(self, call: Call) -> Around:
         """A pool's worker. Which worker gets a task is chance, so each task is watched by itself."""
         queue, get = call.args[0], call.args[0].get
 
@@ -80,7 +80,7 @@ class Children:
         call.args = (_Queue(queue, get_task), *call.args[1:])
         yield
 
-    def thread_started(self, call: Call) -> Steps:
+    def thread_started(self, call: Call) -> Around:
         """A thread goes by its turn among those that the project, or one package, has started."""
         frame, sites = caller(), self._services.sites
         package = frame.f_globals.get("__name__", "").partition(".")[0]
@@ -91,13 +91,13 @@ class Children:
         self._report_errors_of(call.args[0], contained=call.args[0].daemon, name=name)
         yield
 
-    def task_made(self, call: Call) -> Steps:
+    def task_made(self, call: Call) -> Around:
         """Advice for what a `ThreadPoolExecutor` is to run."""
         if self._services.sites.here().file:
             vars(call.args[0])["_tfcompat_name"] = self._numbered("thread task {}")
         yield
 
-    def task_run(self, call: Call) -> Steps:
+    def task_run(self, call: Call) -> Around:
         self._watch_part(vars(call.args[0]).get("_tfcompat_name"))
         yield
         self._watch_part(None)
@@ -108,12 +108,12 @@ class Children:
         turn = self._turns[name, os.environ.get(TEST_VARIABLE)]
         return name.format(turn) if turn <= MAX_TASKS else None
 
-    def task_failed(self, call: Call) -> Steps:
+    def task_failed(self, call: Call) -> Around:
         """The program may never ask for the task's result."""
         self._failed(call.args[1], True)
         yield
 
-    def renamed(self, call: Call) -> Steps:
+    def renamed(self, call: Call) -> Around:
         """An overlay may refuse to rename a folder, or a file across its edge, where the real file system would not."""
         rename = call.function
 

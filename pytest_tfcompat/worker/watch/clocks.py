@@ -3,7 +3,7 @@
 import collections
 from typing import Deque, Dict, Tuple
 
-from .hooks import Call, Steps, caller
+from .hooks import Around, Call, caller
 from .recorder import Recorder
 from .sites import PROJECT
 
@@ -17,7 +17,7 @@ class Clocks:
         self._first: Dict[str, float] = {}
         self._recent: Deque[float] = collections.deque(maxlen=6)
 
-    def read(self, call: Call) -> Steps:
+    def read(self, call: Call) -> Around:
         if self._recorder.test or self._recorder.sites.kind_of(caller().f_code) != PROJECT:
             return
         yield

@@ -4,7 +4,7 @@ import contextlib
 import inspect
 from typing import Any, Optional
 
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .probes import ByIdentity, Probe
 from .recorder import SAMPLED_STEPS, Recorder, Trace
 from .sites import FRAMEWORK, Site
@@ -30,7 +30,7 @@ class Functions:
         self._training = training
         self._known = ByIdentity()
 
-    def called(self, call: Call) -> Steps:
+    def called(self, call: Call) -> Around:
         recorder, training, function = self._recorder, self._training, call.args[0]
         known, outermost = self._know(function), not recorder.traces and is_eager()
         recorder.composite_calls += 1
@@ -62,7 +62,7 @@ class Functions:
         if site and known.trains and recorder.steps == steps_before:
             training.end(site)
 
-    def traced(self, call: Call) -> Steps:
+    def traced(self, call: Call) -> Around:
         recorder = self._recorder
         function = recorder.traces[-1].function if recorder.traces else None
         if function is not None and call.argument(0, "name") == function._name:

@@ -24,8 +24,8 @@ class Call:
 
 
 # Advice is a generator that yields once, where the call happens; or not at all, if it has nothing to do afterwards.
-Steps = Iterator[None]
-Advice = Callable[[Call], Steps]
+Around = Iterator[None]
+Advice = Callable[[Call], Around]
 
 _ENDED = object()
 
@@ -61,8 +61,8 @@ class Hooks(threading.local):
             if advice is None:
                 return original(*args, **kwargs)
             call = Call(original, args, kwargs)
-            steps = advice(call)
-            if self.attempt(next, steps, _ENDED) is _ENDED:
+            around = advice(call)
+            if self.attempt(next, around, _ENDED) is _ENDED:
                 return call.function(*call.args, **call.kwargs)
             try:
                 call.result = call.function(*call.args, **call.kwargs)
@@ -70,7 +70,7 @@ class Hooks(threading.local):
                 call.error = error
                 raise
             finally:
-                self.attempt(next, steps, _ENDED)
+                self.attempt(next, around, _ENDED)
                 call.error = None  # Its traceback holds this frame.
             return call.result
 

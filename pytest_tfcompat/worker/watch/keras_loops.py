@@ -6,7 +6,7 @@ import inspect
 import sys
 from typing import Any, Dict, Iterator, List
 
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .plans import Fit
 from .probes import ByIdentity, Probe
 from .recorder import SAMPLED_STEPS, Recorder
@@ -33,18 +33,18 @@ class KerasLoops:
         self._is_paused = False
         self._setters: List[Any] = []  # the callbacks that have set the model's weights
 
-    def compiled(self, call: Call) -> Steps:
+    def compiled(self, call: Call) -> Around:
         made = map(self._recorder.made_at.get, leaves(call.argument(2, "loss")))
         self._loss_sites.set(call.args[0], next(filter(None, made), None) or self._recorder.sites.here())
         yield
 
-    def weights_set(self, call: Call) -> Steps:
+    def weights_set(self, call: Call) -> Around:
         if self._callbacks:
             callers = {id(frame.f_locals.get("self")) for frame in stack()}
             self._setters += [each for each in self._callbacks if id(each) in callers]
         yield
 
-    def fitted(self, call: Call) -> Steps:
+    def fitted(self, call: Call) -> Around:
         if self._recorder.loop:
             return
         self._site = site = self._recorder.sites.here()
@@ -60,7 +60,7 @@ class KerasLoops:
             self._recorder.fact("callback", "{}::{}".format(made.key, name), name, made, fields)
         self._callbacks, self._setters, self._model, self._arguments = [], [], None, {}
 
-    def applied(self, call: Call) -> Steps:
+    def applied(self, call: Call) -> Around:
         recorder, name = self._recorder, call.function.__name__
         if recorder.loop:
             return

@@ -5,7 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from .augmentation import Augmentation, draws_in_its_own_way
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .probes import ByIdentity, Probe
 from .recorder import Recorder
 from .sites import Site, stack
@@ -59,11 +59,11 @@ class Layers:
             self._identities.set(layer, identity)
         return identity
 
-    def created(self, call: Call) -> Steps:
+    def created(self, call: Call) -> Around:
         self.identify(call.args[0])
         yield
 
-    def called(self, call: Call) -> Steps:
+    def called(self, call: Call) -> Around:
         recorder, layer = self._recorder, call.args[0]
         recorder.composite_calls += 1
         identity = self.identify(layer)
@@ -89,7 +89,7 @@ class Layers:
             numeric_tensors(call.argument(1, "inputs")),
         )
 
-    def trainable_set(self, call: Call) -> Steps:
+    def trainable_set(self, call: Call) -> Around:
         """Advice for `layer.trainable = False`, which is the line to look at if the layer stops learning."""
         yield
         layer, site = call.args[0], self._recorder.sites.here()

@@ -6,7 +6,7 @@ import numbers
 from typing import Any, Dict, Optional
 
 from .configs import plain_fields
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .plans import Plans
 from .probes import ByIdentity, Probe
 from .recorder import Recorder
@@ -30,14 +30,14 @@ class Optimizers:
         self._any_applied = False
         self._manual_step: Optional[Site] = None
 
-    def made(self, call: Call) -> Steps:
+    def made(self, call: Call) -> Around:
         """A loop that makes optimizers is one over models, and `--steps` lets each of them train."""
         self._recorder.made_at.set(call.args[0], self._recorder.sites.here())
         for loop in () if self._recorder.loop else self._recorder.loops.running():
             loop.makes_models = True
         yield
 
-    def applied(self, call: Call) -> Steps:
+    def applied(self, call: Call) -> Around:
         if self._applying:  # A subclass, or a wrapper around another optimizer.
             return
         training, optimizer, site = self._training, call.args[0], self._recorder.sites.here()
@@ -56,7 +56,7 @@ class Optimizers:
         if is_step and call.error is None:
             training.end(site)
 
-    def gradient_taken(self, call: Call) -> Steps:
+    def gradient_taken(self, call: Call) -> Around:
         """With no optimizer that we know (Sonnet, `assign_sub`), a step runs from one gradient to the next."""
         training, site = self._training, self._recorder.sites.here()
         self._recorder.composite_calls += 1
@@ -74,7 +74,7 @@ class Optimizers:
             probe = Probe("gradient", site.key + "::gradient", "gradient", site)
             self._taps.read(probe, float_tensors(call.result))
 
-    def gradients_built(self, call: Call) -> Steps:
+    def gradients_built(self, call: Call) -> Around:
         """Advice for `tf.train.Optimizer.compute_gradients`."""
         yield
         gradients = [gradient for gradient, _ in call.result or () if gradient is not None]

@@ -10,7 +10,7 @@ from typing import Any, Callable, Dict, NamedTuple, Optional, Set
 from ..normalise import normalise
 from .clocks import Clocks
 from .flags import without_frameworks_flags
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .probes import Probe
 from .recorder import Recorder
 from .sites import PROJECT, Site, stack
@@ -49,7 +49,7 @@ class Outputs:
         self._moments: Dict[str, Set[int]] = {}
         self._files: Dict[str, _Written] = {}
 
-    def printed(self, call: Call) -> Steps:
+    def printed(self, call: Call) -> Around:
         """Advice for `write` on stdout and stderr. One reading holds all that is written up to the end of a line."""
         site = self._speaker()
         # While a function is traced Python runs as often as the release likes, and tensors have no values.
@@ -61,20 +61,20 @@ class Outputs:
                 self._send_printed(site)
         yield
 
-    def tensors_printed(self, call: Call) -> Steps:
+    def tensors_printed(self, call: Call) -> Around:
         """Advice for `tf.print`, which writes from compiled code."""
         site = self._recorder.sites.here()
         probe = Probe("result", site.key + "::printed", "argument of tf.print", site)
         self._taps.read(probe, numeric_tensors(list(call.args)) if site.file else [])
         yield
 
-    def opened(self, call: Call) -> Steps:
+    def opened(self, call: Call) -> Around:
         """Advice for `open`."""
         yield
         if call.error is None:
             self._note(call.argument(0, "file"), call.argument(1, "mode", "r"), call.result)
 
-    def opened_by_gfile(self, call: Call) -> Steps:
+    def opened_by_gfile(self, call: Call) -> Around:
         yield
         if call.error is None:
             self._note(call.argument(1, "name"), call.argument(2, "mode"), call.args[0])

@@ -16,7 +16,7 @@ from .. import normalise
 from . import targets
 from .channel import TEST_VARIABLE, VARIABLE, Channel, Settings
 from .children import Children
-from .hooks import Advice, AfterImport, Call, Hooks, Steps
+from .hooks import Advice, AfterImport, Around, Call, Hooks
 from .loops import Loops
 from .pytest_listener import PytestListener
 from .reach import Reach
@@ -156,7 +156,7 @@ class Process:
         if not self._test and (described["file"] or not contained):
             self._results.program_failed(described, contained)
 
-    def exit_asked(self, call: Call) -> Steps:
+    def exit_asked(self, call: Call) -> Around:
         """Advice for `sys.exit`, and for the functions that end the process with no `atexit`."""
         name = call.function.__name__
         status = call.argument(0, "status") if name.endswith("exit") else None

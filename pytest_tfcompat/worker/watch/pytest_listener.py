@@ -2,7 +2,7 @@
 
 from typing import Any, Dict, FrozenSet, List, Optional
 
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .results import PASSED, Results, failed, skipped
 from .sites import Sites
 
@@ -16,14 +16,14 @@ class PytestListener:
         self._error: Optional[BaseException] = None
         self._running = False
 
-    def plugins_made(self, call: Call) -> Steps:
+    def plugins_made(self, call: Call) -> Around:
         """Advice for `PytestPluginManager.__init__`. Unlike PYTEST_PLUGINS, it reaches no pytest that a test runs."""
         yield
         if self._results.current is None and not self._running:
             self._results.expect()
             call.args[0].register(self, "tfcompat-listener")
 
-    def conftest_imported(self, call: Call) -> Steps:
+    def conftest_imported(self, call: Call) -> Around:
         yield
         if call.error is not None and self._results.current is None:
             self._results.program_failed(self._results.describe(cause_of(call.error)))
@@ -64,7 +64,7 @@ class PytestListener:
     # Ahead of any plugin that takes the protocol over, such as one that forks or reruns.
     vars(pytest_runtest_protocol).update(pytest_impl={"tryfirst": True})
 
-    def pytest_runtest_makereport(self, call: Any) -> Steps:
+    def pytest_runtest_makereport(self, call: Any) -> Around:
         yield  # Only now does `call` hold a unittest case's exception.
         self._error = call.excinfo.value if call.excinfo else None
 

@@ -13,7 +13,7 @@ import sys
 import zlib
 from typing import Any, Iterator, Optional
 
-from .hooks import Call, Steps, caller
+from .hooks import Around, Call, caller
 from .initializers import Draw, draw_in
 from .probes import ByIdentity
 from .recorder import Recorder
@@ -60,12 +60,12 @@ class Randomness:
         """From 2.7 on Keras takes its seeds from Python's generator, so TensorFlow's own seed is not enough."""
         return self._python_seeded and getattr(internal("eager.context"), "global_seed", lambda: None)() is not None
 
-    def python_seeded(self, call: Call) -> Steps:
+    def python_seeded(self, call: Call) -> Around:
         self._python_seeded = call.argument(0, "a") is not None
         yield
         self._frameworks.setstate(random.getstate())
 
-    def integer_drawn(self, call: Call) -> Steps:
+    def integer_drawn(self, call: Call) -> Around:
         """Keras takes seeds from Python's or NumPy's generator, by release, which would shift the program's draws."""
         module = caller().f_globals.get("__name__", "")
         if _SEED_MAKERS.match(module) and not _DATA_HELPERS.search(module):
@@ -75,7 +75,7 @@ class Randomness:
             call.function = own.randint
         yield
 
-    def seed_wanted(self, call: Call) -> Steps:
+    def seed_wanted(self, call: Call) -> Around:
         """Advice for `get_seed`, which every stateful random op asks."""
         yield
         recorder, seeded = self._recorder, call.result not in (None, (None, None))
@@ -99,14 +99,14 @@ class Randomness:
             place += str(turns[place])
         call.result = (SEED, zlib.crc32(place.encode("utf-8", "replace")) >> 1 or 1)
 
-    def drawn(self, call: Call) -> Steps:
+    def drawn(self, call: Call) -> Around:
         """Advice for Keras 3's random functions."""
         has_own_seed = isinstance(call.kwargs.get("seed"), int) and not self._recorder.calling
         if not (has_own_seed or self._is_initialising()):
             call.function = _as_in_keras_2(call.function.__name__)
         yield
 
-    def sampled(self, call: Call) -> Steps:
+    def sampled(self, call: Call) -> Around:
         """Advice for the random ops."""
         self.draws += 1
         name = "stateless_" + call.function.__name__.replace("standard_", "")
@@ -126,7 +126,7 @@ class Randomness:
             self.last_draw = draw_in(frames, self._is_initialising())
         yield
 
-    def mapped(self, call: Call) -> Steps:
+    def mapped(self, call: Call) -> Around:
         """Advice for `Dataset.map`, which runs ahead and in parallel. Each element's draws go by its position."""
         if self._position is not None:
             return

@@ -6,7 +6,7 @@ import sys
 from typing import Any, Counter, Dict, List, NamedTuple, Optional, Tuple
 
 from .channel import Channel, Settings
-from .hooks import Call, Hooks, Steps
+from .hooks import Around, Call, Hooks
 from .loops import Loops
 from .probes import ByIdentity, Probe
 from .reach import Reach
@@ -58,7 +58,7 @@ class Recorder:
         self._title = test
         self._counts: Counter[Tuple[str, ...]] = collections.Counter()
 
-    def made(self, call: Call) -> Steps:
+    def made(self, call: Call) -> Around:
         """Advice for constructors."""
         self.made_at.set(call.args[0], self.sites.here())
         yield

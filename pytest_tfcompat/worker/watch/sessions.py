@@ -6,7 +6,7 @@ import weakref
 from typing import Any, Dict, Iterable, List, Optional, Tuple
 
 from .graphs import needed_ops
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .probes import MAX_THINGS, Probe
 from .recorder import SAMPLED_STEPS, Recorder
 from .sites import Site
@@ -62,7 +62,7 @@ class Sessions:
         self._training = training
         self._fetches: "weakref.WeakKeyDictionary[Any, Dict[Tuple[Any, ...], Fetch]]" = weakref.WeakKeyDictionary()
 
-    def run(self, call: Call) -> Steps:
+    def run(self, call: Call) -> Around:
         session, fetches, feeds = call.args[0], call.argument(1, "fetches"), call.argument(2, "feed_dict") or {}
         fetch = self._fetch(session.graph, fetches, feeds)
         if fetch is None:
@@ -98,7 +98,7 @@ class Sessions:
         if step:
             self._training.end(step, session=session)
 
-    def callable_made(self, call: Call) -> Steps:
+    def callable_made(self, call: Call) -> Around:
         """Keras's way of running a graph. The first calls go to a twin that also fetches the taps."""
         yield
         session, options = call.args[0], call.argument(1, "callable_options")

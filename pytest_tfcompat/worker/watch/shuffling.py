@@ -3,7 +3,7 @@
 import sys
 from typing import Any, Optional
 
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .recorder import Recorder
 from .tensors import is_eager, length_of
 
@@ -12,7 +12,7 @@ class Shuffling:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
 
-    def dataset_shuffled(self, call: Call) -> Steps:
+    def dataset_shuffled(self, call: Call) -> Around:
         """With equal seeds, the order of `Dataset.shuffle` still depends on how many iterators were made."""
         buffer = call.argument(1, "buffer_size")
         buffer = buffer.numpy() if hasattr(buffer, "numpy") and is_eager() else buffer
@@ -24,7 +24,7 @@ class Shuffling:
         call.args = (call.args[0], 1, *call.args[2:])
         yield
 
-    def shuffled(self, call: Call) -> Steps:
+    def shuffled(self, call: Call) -> Around:
         """Advice for Python's and NumPy's shuffles, which a port may hand over to `fit` or to `tf.data`."""
         if self._recorder.settings.is_port and len(call.args) == 1:
             size = int(call.args[0]) if hasattr(call.args[0], "__index__") and not _has_axes(call.args[0]) else None

@@ -11,7 +11,7 @@ import warnings
 from types import CodeType, FrameType
 from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
-from .hooks import Call, Steps
+from .hooks import Around, Call
 
 PROJECT, PACKAGE, FRAMEWORK, GENERATED = "project", "package", "framework", "generated"
 
@@ -113,7 +113,7 @@ class Sites:
         text = line.partition("  #")[0].strip()
         return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 3] + "..."
 
-    def source_mapped(self, call: Call) -> Steps:
+    def source_mapped(self, call: Call) -> Around:
         """Advice for autograph's `create_source_map`: autograph runs a rewritten copy of the user's function."""
         yield
         for place, origin in (call.result or {}).items():

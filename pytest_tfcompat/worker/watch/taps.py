@@ -4,7 +4,7 @@ import os
 import weakref
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .probes import MAX_THINGS, Probe
 from .recorder import Recorder
 from .tensors import MAX_TENSORS, internal, is_eager, is_eager_tensor, leaves, summarise
@@ -58,7 +58,7 @@ class Taps:
         if taps is not None and len(taps) < MAX_THINGS:
             taps.append(Tap(probe, tensors, len(outputs), gradient))
 
-    def batch_taken(self, call: Call) -> Steps:
+    def batch_taken(self, call: Call) -> Around:
         """Advice for the iterators of tf.data."""
         yield
         if call.error is None and not self._recorder.loop and is_eager():
@@ -94,13 +94,13 @@ class Taps:
         if self._gate_is_open and is_eager():
             self.set_gate(False)
 
-    def graph_opened(self, call: Call) -> Steps:
+    def graph_opened(self, call: Call) -> Around:
         """Advice for entering `AutomaticControlDependencies`, which surrounds the tracing of every function body."""
         graph = internal("framework.ops").get_default_graph()
         self._open.append((graph, [] if self._may_tap(graph) else None))
         yield
 
-    def graph_closing(self, call: Call) -> Steps:
+    def graph_closing(self, call: Call) -> Around:
         taps = self._open.pop()[1] if self._open else None
         if taps and call.args[1] is None:
             self._add_reporter(taps)

@@ -5,7 +5,7 @@ import re
 import sys
 from typing import Any, FrozenSet, Iterator
 
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .results import PASSED, Results, failed, skipped
 from .sites import NOWHERE, Sites
 
@@ -20,23 +20,23 @@ class UnittestListener:
         self._finished = finished
         self._test: Any = None
 
-    def suite_run(self, call: Call) -> Steps:
+    def suite_run(self, call: Call) -> Around:
         if self._results.current is None and not getattr(call.argument(1, "result"), "_testRunEntered", False):
             self._results.expect(*(test.id() for test in _tests(call.args[0]) if not _STAND_IN.match(test.id())))
         yield
 
-    def test_called(self, call: Call) -> Steps:
+    def test_called(self, call: Call) -> Around:
         if self._results.current is None and call.args[0].id() in self._finished:
             call.function = lambda *args, **kwargs: None
         yield
 
-    def import_failed(self, call: Call) -> Steps:
+    def import_failed(self, call: Call) -> Around:
         error = sys.exc_info()[1]
         if error is not None and self._results.current is None:
             self._results.group_ended(call.args[0], self._results.describe(error))
         yield
 
-    def reported(self, call: Call) -> Steps:
+    def reported(self, call: Call) -> Around:
         """Advice for the methods of `TestResult`."""
         what, test = call.function.__name__.replace("add", ""), call.args[1]
         if what in ("startTest", "Skip"):  # Python 3.12.1 does not start a test that a decorator skips.

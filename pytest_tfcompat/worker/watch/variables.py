@@ -3,7 +3,7 @@
 import re
 from typing import Any, Optional
 
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .initializers import Draw
 from .layers import Identity, Layers, ancestry
 from .probes import MAX_THINGS, Probe
@@ -31,7 +31,7 @@ class Variables:
     _creating = False
     _draws = 0  # when the last variable was made
 
-    def created(self, call: Call) -> Steps:
+    def created(self, call: Call) -> Around:
         # One variable passes through several constructors: a base class's, and in Keras 3 a wrapper's.
         if self._creating or call.kwargs.get("variable_def") is not None:
             return
@@ -50,7 +50,7 @@ class Variables:
                 call.args[0], drawn, seeded, draw if draw and (draw.by_initializer or draw.made(given)) else None
             )
 
-    def initialised(self, call: Call) -> Steps:
+    def initialised(self, call: Call) -> Around:
         """Advice for functions that give a value to variables made without one."""
         draws = self._randomness.draws
         yield

@@ -4,7 +4,7 @@ import logging
 import re
 
 from ..warned import Collector
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .recorder import Recorder
 from .sites import FRAMEWORK
 
@@ -24,7 +24,7 @@ class Warned:
     def finish(self) -> None:
         logging.getLogger("tensorflow").removeFilter(self._logged)
 
-    def shown(self, call: Call) -> Steps:
+    def shown(self, call: Call) -> Around:
         collector = Collector()
         collector.show_warning(call.args[0].message, call.args[0].category)
         self._send(collector)

@@ -5,7 +5,7 @@ import copy
 import weakref
 from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
 
-from .hooks import Call, Steps
+from .hooks import Around, Call
 from .initial import InitialValues, nudged
 from .initializers import Draw
 from .probes import Probe
@@ -116,7 +116,7 @@ class Weights:
                     with not_differentiated():
                         variable.assign(value)
 
-    def session_closing(self, call: Call) -> Steps:
+    def session_closing(self, call: Call) -> Around:
         """Its variables lose their values, and the program may still print what they computed."""
         self.catch_up()
         yield
