@@ -405,3 +405,13 @@ def test_a_race_on_the_old_side_is_not_put_down_to_rounding():
 
     result = judged((run(0.02), run(0.04)), nudged=run(0.04))
     assert (result.findings, "control dependency" in result.doubts[0].text) == ([], True)
+
+
+@pytest.mark.parametrize(("by_rounding", "lines"), [("0.512", [2]), ("0.505", [])])
+def test_a_printed_number_may_jump_only_if_the_nudge_makes_it_jump(by_rounding, lines):
+    def run(k, text):
+        printed = Reading(what="printed", key="p", label="print", line=2, text=text, step=9, **PLACE)
+        return [reading("weights", 1, k * X, step=9, variable="w"), printed]
+
+    result = judged((run(1, "0.512"), run(1 + 5e-5, "0.520")), nudged=run(1 + 5e-5, by_rounding))
+    assert [each.line for each in result.findings] == lines

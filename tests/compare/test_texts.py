@@ -1,8 +1,12 @@
 """What counts as the same printed text."""
 
+import sys
+from types import SimpleNamespace
+
 import pytest
 
 from pytest_tfcompat.sources.program import texts
+from pytest_tfcompat.worker.watch.flags import without_frameworks_flags
 
 
 @pytest.mark.parametrize(
@@ -82,3 +86,26 @@ def test_a_duration_is_known_by_the_clock_on_both_sides(old, new, is_same):
 def test_what_is_left_without_the_frameworks_descriptions(old, new, is_same):
     assert texts.has_framework(old) or texts.has_framework(new)
     assert (texts.distance(*map(texts.without_framework, (old, new))) == 0) == is_same
+
+
+@pytest.mark.parametrize(
+    ("printed", "left"),
+    [
+        ("['gain', 'log_dir', 'logtostderr', 'v', 'verbosity']", "'gain'"),
+        ("{'gain': 3.0, 'logtostderr': False}", "'gain': 3.0"),
+        (" 'verbosity': <absl.flags._flag.Flag object at 0x7f00>,", ""),
+        ("LOGTOSTDERR=False", ""),
+        ("predicted ['v', 'w']", "predicted ['v', 'w']"),
+        ("v: 0.5", "v: 0.5"),
+    ],
+)
+def test_only_the_frameworks_own_flags_are_taken_out(monkeypatch, printed, left):
+    theirs = [("log_dir", None, ""), ("logtostderr", None, False), ("verbosity", "v", 0)]
+    made = {
+        module: [SimpleNamespace(name=name, short_name=short, value=value) for name, short, value in own]
+        for module, own in {"absl.logging": theirs, "train.py": [("gain", None, 3.0)]}.items()
+    }
+    monkeypatch.setitem(
+        sys.modules, "absl.flags", SimpleNamespace(FLAGS=SimpleNamespace(flags_by_module_dict=lambda: made))
+    )
+    assert without_frameworks_flags(printed)[0] == left

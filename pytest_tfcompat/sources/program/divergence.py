@@ -111,6 +111,7 @@ class _Walk:
         self._scores = Scores(context.retuned)
         self._largest = 1e-6  # of the distances so far that were no difference
         self._pairs = pairs
+        self._with_initializers = {fact.key for fact in self._facts("initializer")}
         self._initialised_at = {new.place for _, new in pairs if new.what == "initial" and new.random}
         self._streams: dict[tuple[str, str, int], list[Reading]] = defaultdict(list)
         for _, new in pairs:
@@ -201,13 +202,16 @@ class _Walk:
         return self._context.rounding.allowance(old, self._drift)
 
     def _is_rounding(self, old: Reading, new: Reading, size: float) -> bool:
+        rounding = self._context.rounding
         if old.what == "update" and self._updates.differ_in_signs(old, new):
-            return True
-        if self._drift > readings.USUAL_TOLERANCE / 10 and old.what in ("metric", *_OUTPUT):
+            return rounding is None or rounding.moves_an_update
+        # An accuracy moves in jumps, and a label at once, however little else does.
+        may_jump = self._drift > readings.USUAL_TOLERANCE / 10 and (rounding is None or rounding.moves(old))
+        if may_jump and old.what in ("metric", *_OUTPUT):
             size = readings.distance(old, new, slack=2 * math.sqrt(self._drift))
         is_label = bool(old.text) and math.isinf(size)
         is_excused = size <= self._tolerance(old, new) + self._allowance(old)
-        return is_excused or (is_label and self._drift > TOO_FAR_TO_COMPARE)
+        return is_excused or (is_label and self._drift > TOO_FAR_TO_COMPARE and may_jump)
 
     def _rounded(self, old: Reading, new: Reading, size: float) -> None:
         self.result.may_be_rounding |= self._context.rounding is None and self._is_open
@@ -423,7 +427,7 @@ class _Walk:
         self._told.add(("initial", old.key))
         impact: Impact = "results"
         was, now = old.outputs[0], new.outputs[0]
-        has_settings = any(fact.key == new.key for fact in self._facts("initializer"))
+        has_settings = new.key in self._with_initializers
         if any(each.topic == "initial" and each.short_id == f"{new.key}::initial" for each in self._context.setup):
             return
         is_scaled = readings.are_scaled(was, now) or (was.size < 3 and not (has_settings or new.seeded))
