@@ -7,9 +7,9 @@ from pytest_tfcompat.model.verdict import Distance, Evidence, Failure, Picture, 
 from pytest_tfcompat.questions.coverage import Coverage
 from pytest_tfcompat.sources.program import flips, texts
 from pytest_tfcompat.sources.program.comparing import Compared
-from pytest_tfcompat.sources.program.divergence import Measured, label_of
 from pytest_tfcompat.sources.program.pairing import INNER
 from pytest_tfcompat.sources.program.silent import Judged
+from pytest_tfcompat.sources.program.walk import Measured, label_of
 from pytest_tfcompat.wording.text import counted, first_few
 
 MAX_BARS = 40

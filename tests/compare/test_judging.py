@@ -12,7 +12,7 @@ from pytest_tfcompat.model.comparison import classify
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.sources.program import flips
 from pytest_tfcompat.sources.program.causes import causes_of
-from pytest_tfcompat.sources.program.divergence import Context, diverge
+from pytest_tfcompat.sources.program.divergence import diverge
 from pytest_tfcompat.sources.program.events import Ended, Fact, Reading
 from pytest_tfcompat.sources.program.facts import changed_facts, steady_facts
 from pytest_tfcompat.sources.program.findings import Rank
@@ -20,6 +20,7 @@ from pytest_tfcompat.sources.program.origins import Origins
 from pytest_tfcompat.sources.program.pairing import pair_readings
 from pytest_tfcompat.sources.program.run import Run, Scope
 from pytest_tfcompat.sources.program.silent import judge
+from pytest_tfcompat.sources.program.walk import Context
 from pytest_tfcompat.worker.watch.tensors import summarise
 
 X, Y, Z = np.random.RandomState(0).normal(size=(3, 20, 30)).astype("float32")

@@ -6,21 +6,20 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from pytest_tfcompat.sources.program import texts
-from pytest_tfcompat.sources.program.divergence import Context, Divergence, diverge, label_of
+from pytest_tfcompat.sources.program.divergence import diverge
+from pytest_tfcompat.sources.program.doubts import lost_results, unread_files, unrepeated
 from pytest_tfcompat.sources.program.events import Fact, Reading, Watched
-from pytest_tfcompat.sources.program.facts import Facts, changed_facts, matched, steady_facts
+from pytest_tfcompat.sources.program.facts import Facts, changed_facts, steady_facts
 from pytest_tfcompat.sources.program.findings import Doubt, Finding, Rank, capitalised, silent
 from pytest_tfcompat.sources.program.noise import changed_noise
 from pytest_tfcompat.sources.program.origins import Origins
 from pytest_tfcompat.sources.program.pairing import INNER, Paired, pair_readings, variable_partners, with_old_keys
 from pytest_tfcompat.sources.program.plans import changed_plans
-from pytest_tfcompat.sources.program.readings import TOLERANCE, USUAL_TOLERANCE, same_numbers, steady_readings
+from pytest_tfcompat.sources.program.readings import USUAL_TOLERANCE, same_numbers, steady_readings
 from pytest_tfcompat.sources.program.rounding import Rounding
 from pytest_tfcompat.sources.program.run import Run, Scope
 from pytest_tfcompat.sources.program.training import TOO_FAR_TO_COMPARE
-
-_EARLY = 10  # training steps
-_WOBBLE = 5e-3
+from pytest_tfcompat.sources.program.walk import Context, Divergence
 
 # One run on each side.
 Round = tuple[Run, Run]
@@ -101,9 +100,9 @@ def _judge(
         is_planned = any(what == "callback" for what, _ in after) or not origins
         findings += [] if walk.drift.size > TOO_FAR_TO_COMPARE and is_planned else lengths
     doubts = [each for each in settings if isinstance(each, Doubt)]
-    doubts += _unrepeated(walk, [*disputed, *more], rounding)
-    doubts += _unread_files(before, after)
-    doubts += _lost_results(paired, olds, news, context.old_steps) if origins and complete else ()
+    doubts += unrepeated(walk, [*disputed, *more], rounding)
+    doubts += unread_files(before, after)
+    doubts += lost_results(paired, olds, news, context.old_steps) if origins and complete else ()
     variables = sum(what == "variable" and (what, key) in after for what, key in before)
     shaky: list[Watched] = [*(fact for fact in (unsteady | also).values() if fact.what != "warning"), *disputed, *more]
     unpaired = _unpaired(before, after, paired) if origins and complete else ([], [])
@@ -172,40 +171,6 @@ def _one_sided_outputs(paired: Paired, unsure: set[str], is_port: bool) -> Itera
             cause = f"Nothing that was watched differs before the {only.label}, at {only.place}."
             finding = silent(only, only.what, Rank.MATHS, title, *(("", text) if side else (text, "")), cause)
             yield replace(finding, comes_from=(only.file, only.line))
-
-
-def _unrepeated(walk: Divergence, disputed: list[Reading], rounding: Rounding | None) -> Iterator[Doubt]:
-    """Later in training, runs may part as rounding adds up. Early on, something in the program is left to chance."""
-    wobbling = [new for old, new, size in walk.compared if max(old.wobble, new.wobble) > _WOBBLE and size > _WOBBLE]
-    early = [each for each in (*disputed, *wobbling) if each.outputs and each.what != "weights" and each.step < _EARLY]
-    seen = min(early, key=lambda each: each.step, default=rounding.jump if rounding and walk.rounded else None)
-    if seen:
-        race = "Ops that one step runs in no fixed order do that: add a control dependency."
-        advice = race if seen.step else "If an order comes from a set, as a vocabulary's often does, sort it."
-        where = f"the {label_of(seen)} at {seen.place}" + f" in step {seen.step + 1}" * bool(seen.step)
-        yield Doubt(f"Two runs on one side disagree on {where}, so it was not compared. {advice}")
-
-
-def _unread_files(before: Facts, after: Facts) -> Iterator[Doubt]:
-    pairs, olds, news = matched(before, after, "bytes")
-    for seen in (*(new for old, new in pairs if old.fields != new.fields), *olds, *news):
-        yield Doubt(
-            f"The {seen.label}, written at {seen.place}, has other bytes, and cannot be read as text or arrays."
-        )
-
-
-def _lost_results(paired: Paired, olds: list[Reading], news: list[Reading], last_step: int) -> Iterator[Doubt]:
-    """Numbers that only the old code prints, once it has finished training."""
-    during = {each.key for each in olds if each.step < last_step}
-    printed = [number for each in news if each.step >= last_step for number in texts.numbers_in(each.text)[:100]][:1000]
-    for old in paired.left[0]:
-        if old.what == "printed" and old.key not in during and not old.durations:
-            numbers = (number for number in texts.numbers_in(old.text)[:10] if "." in number)
-            if any(
-                all(texts.distance(number, other) > TOLERANCE["printed"] for other in printed) for number in numbers
-            ):
-                yield Doubt(f"The old code prints a result at {old.place} that the new code does not print.")
-                return
 
 
 def _unpaired(before: Facts, after: Facts, paired: Paired) -> tuple[list[Watched], list[Watched]]:
