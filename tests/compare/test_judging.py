@@ -416,3 +416,16 @@ def test_a_printed_number_may_jump_only_if_the_nudge_makes_it_jump(by_rounding, 
 
     result = judged((run(1, "0.512"), run(1 + 5e-5, "0.520")), nudged=run(1 + 5e-5, by_rounding))
     assert [each.line for each in result.findings] == lines
+
+
+def test_an_empty_batch_in_a_port_is_another_input():
+    before, after = ([reading("layer", 1, each, each), reading("loss", 2, float(each.size))] for each in (X, X[:0]))
+    assert [line for line, _ in leading(before, after, origins=Origins())] == [1]
+
+
+def test_weights_that_part_later_do_not_take_an_earlier_finding_back():
+    def run(k):
+        return [reading("line", 1, k * Y), reading("weights", 2, k**5 * X, step=7, variable="w")]
+
+    (finding,) = walk(run(1), run(1.05), Origins()).findings
+    assert classify(finding.before, finding.after, finding.tolerance) == "value-changed"

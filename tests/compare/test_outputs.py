@@ -68,6 +68,15 @@ def test_outputs_are_compared_whole_and_in_threads(folder, statement, verdict):
     assert folder.script(f"{imports}\nvalue = 0.5 + tf.NEW\nprint(1)\n{statement}").report["verdict"] == verdict
 
 
+@pytest.mark.parametrize(
+    ("printed", "verdict"), [("0.25, 'and', 0.75", "same"), ("0.25", "unknown"), ("0.25, 0.75, 0.5", "unknown")]
+)
+def test_a_rewritten_print_must_keep_its_numbers(folder, printed, verdict):
+    folder.write("old/train.py", "import tensorflow\nprint(1.5)\nprint('scores', 0.25, 0.75)")
+    result = folder.script(f"import tensorflow\nprint(1.5)\nprint('result', {printed})", "--old-code=old")
+    assert result.report["verdict"] == verdict
+
+
 def test_a_missing_module_costs_no_second_run(folder):
     result = folder.script("import tensorflow as tf\nif tf.NEW: import absent")
     assert (result.report["verdict"], "ran once" in result.notes) == ("breaks", True)

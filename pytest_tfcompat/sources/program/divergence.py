@@ -116,7 +116,9 @@ class _Walk:
         elif self._is_open:
             if rounding is None:
                 self.result.may_be_rounding |= is_notable(self.result.drift)
-            elif not self._context.unequal and (found := rounding.first_unexplained(self.result.drift)):
+            elif (found := rounding.first_unexplained(self.result.drift)) and self._context.unequal:
+                self.result.obscured = self._context.unequal
+            elif found:
                 self._weights_part(*found, rounding)
 
     @property
@@ -262,7 +264,8 @@ class _Walk:
                 finding,
                 file=blamed.file,
                 line=blamed.line,
-                tolerance=0.0 if new.text else self._margins.allowed(old),
+                # The margins may have grown since this reading, and must not take the finding back.
+                tolerance=0.0 if new.text else min(self._margins.allowed(old), readings.distance(old, new) / 2),
                 nearby=tuple(nearby) if leads else (),
                 comes_from=self._explainer.source_of(old, new) if leads and cause.rank != Rank.SETUP else None,
             )

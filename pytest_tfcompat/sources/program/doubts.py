@@ -35,15 +35,31 @@ def unread_files(before: Facts, after: Facts) -> Iterator[Doubt]:
         )
 
 
-def lost_results(paired: Paired, olds: list[Reading], news: list[Reading], last_step: int) -> Iterator[Doubt]:
-    """Numbers that only the old code prints, once it has finished training."""
-    during = {each.key for each in olds if each.step < last_step}
-    printed = [number for each in news if each.step >= last_step for number in texts.numbers_in(each.text)[:100]][:1000]
-    for old in paired.left[0]:
-        if old.what == "printed" and old.key not in during and not old.durations:
-            numbers = (number for number in texts.numbers_in(old.text)[:10] if "." in number)
-            if any(
-                all(texts.distance(number, other) > TOLERANCE["printed"] for other in printed) for number in numbers
-            ):
-                yield Doubt(f"The old code prints a result at {old.place} that the new code does not print.")
-                return
+def lost_results(paired: Paired, olds: list[Reading], news: list[Reading]) -> Iterator[Doubt]:
+    """Numbers that a port's old code prints once it has finished training, in a `print` that has no partner."""
+    (lost, was), (added, now) = (_results(*side) for side in zip(paired.left, (olds, news), strict=True))
+    if old := next((each for each in lost if not _are_among(each, now)), None):
+        yield Doubt(f"The old code prints a result at {old.place} that the new code does not print.")
+    elif lost and (new := next((each for each in added if not _are_among(each, was)), None)):
+        yield Doubt(f"In place of the result at {lost[0].place}, the new code prints more numbers at {new.place}.")
+
+
+def _results(unpaired: list[Reading], seen: list[Reading]) -> tuple[list[Reading], list[str]]:
+    """The unpaired prints of fractions that come only after training, and all the numbers that are printed then."""
+    last = max((each.step for each in seen), default=0)
+    during = {each.key for each in seen if each.step < last}
+    prints = [each for each in unpaired if each.what == "printed" and each.key not in during and _fractions(each)]
+    numbers = [number for each in seen if each.step == last for number in texts.numbers_in(each.text)[:100]]
+    return prints[:100], numbers[:1000]
+
+
+def _fractions(printed: Reading) -> list[str]:
+    """The first few, apart from durations."""
+    numbers = (number for number in texts.numbers_in(printed.text) if "." in number)
+    return [each for each in numbers if not texts.is_duration(each, printed.durations)][:10]
+
+
+def _are_among(printed: Reading, numbers: list[str]) -> bool:
+    return all(
+        any(texts.distance(own, each) <= TOLERANCE["printed"] for each in numbers) for own in _fractions(printed)
+    )

@@ -4,6 +4,7 @@ The same code gives the same keys on both sides. In a port so does each statemen
 (see origins.py). What is left is paired by role, step and order, or else by its values.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
@@ -153,7 +154,7 @@ class _PortPairing:
             return found
         peers = self._by_step[new.step, True]
         batches = [each for old in peers for each in (old.outputs if old.what == "batch" else old.inputs)]
-        width = new.inputs[0].size // (new.inputs[0].shape or [1])[0]
+        width = math.prod(new.inputs[0].shape[1:])
         return [each for each in batches if each.shape and each.size == each.shape[0] * width][:1]
 
 

@@ -101,8 +101,10 @@ def _judge(
         findings += [] if walk.drift.size > TOO_FAR_TO_COMPARE and is_planned else lengths
     doubts = [each for each in settings if isinstance(each, Doubt)]
     doubts += unrepeated(walk, [*disputed, *more], rounding)
+    if complete and bool(context.steps) != bool(context.old_steps):
+        doubts.append(Doubt(f"Only the {'new' if context.steps else 'old'} side was seen to take a training step."))
     doubts += unread_files(before, after)
-    doubts += lost_results(paired, olds, news, context.old_steps) if origins and complete else ()
+    doubts += lost_results(paired, olds, news) if origins and complete else ()
     variables = sum(what == "variable" and (what, key) in after for what, key in before)
     shaky: list[Watched] = [*(fact for fact in (unsteady | also).values() if fact.what != "warning"), *disputed, *more]
     unpaired = _unpaired(before, after, paired) if origins and complete else ([], [])

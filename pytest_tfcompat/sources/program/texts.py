@@ -89,15 +89,19 @@ def _with_durations_marked(tokens: list[_Token], durations: Durations) -> list[_
     """With so few digits that it may fit by chance, a number must also have a unit of time."""
 
     def fits(token: _Token, following: _Token) -> bool:
-        digits, unit = _precision(token.text)
-        values = (seconds * factor for seconds in durations for factor in (1, 1000, 1 / 60))
-        is_telling = digits > 2 or bool(_TIME_UNIT.fullmatch(following.text))
-        return is_telling and any(abs(float(token.text) - value) <= (unit or 1) for value in values)
+        is_telling = _precision(token.text)[0] > 2 or bool(_TIME_UNIT.fullmatch(following.text))
+        return is_telling and is_duration(token.text, durations)
 
     pairs = pairwise([*tokens, _Token("", False)])
     return (
         [one._replace(is_duration=one.is_number and fits(one, other)) for one, other in pairs] if durations else tokens
     )
+
+
+def is_duration(number: str, durations: Durations) -> bool:
+    """In seconds, milliseconds or minutes, to its last digit."""
+    values = (seconds * factor for seconds in durations for factor in (1, 1000, 1 / 60))
+    return any(abs(float(number) - value) <= (_precision(number)[1] or 1) for value in values)
 
 
 def without_framework(text: str) -> str:
