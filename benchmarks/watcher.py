@@ -31,29 +31,53 @@ model.fit(x, y, batch_size=32, epochs=10, verbose=0)
 """
 
 
+RESNET = """\
+import numpy as np
+from tensorflow import keras
+
+model = keras.applications.ResNet50(weights=None, input_shape=(32, 32, 3), classes=10)
+model.compile(keras.optimizers.SGD(0.001), "sparse_categorical_crossentropy")
+model.fit(np.random.rand(24, 32, 32, 3), np.random.randint(10, size=24), batch_size=8, verbose=0)
+"""
+TABLE = """\
+import numpy as np
+from tensorflow import keras
+
+layers = [keras.layers.Embedding(2_000_000, 32), keras.layers.Flatten(), keras.layers.Dense(1)]
+model = keras.Sequential([keras.Input((4,), dtype="int32"), *layers])
+model.compile(keras.optimizers.SGD(0.01), "mse")
+model.fit(np.random.randint(2_000_000, size=(320, 4)), np.random.rand(320, 1), verbose=0)
+"""
+# ResNet50 has another moving variance on Keras 3, and a difference is confirmed by further runs.
+COMPARED = {
+    "that script": (SCRIPT, "2.15", "2.22"),
+    "a table of 256 MB": (TABLE, "2.15", "2.22"),
+    "ResNet50": (RESNET, "2.22", "2.22"),
+}
+
+
 def measure() -> Iterator[Ratio]:
     for release in RELEASES:
         with tempfile.TemporaryDirectory() as folder:
             yield _measure(release, Path(folder))
-    with tempfile.TemporaryDirectory() as folder:
-        yield _compare(Path(folder))
+    for name in COMPARED:
+        with tempfile.TemporaryDirectory() as folder:
+            yield from compare(name, Path(folder))
 
 
-def _compare(folder: Path) -> Ratio:
-    (folder / "train.py").write_text(SCRIPT)
-    command = [*TFCOMPAT, "compare", "2.15", "2.22", "--impact=results,fails", "--"]
-
-    def compared() -> Usage:
-        usage = run([*command, "python", "train.py"], cwd=folder)
-        assert "same-results" in usage.output
-        return usage
+def compare(name: str, folder: Path, rounds: int = 3) -> Iterator[Ratio]:
+    script, start, end = COMPARED[name]
+    (folder / "train.py").write_text(script)
+    command = [*TFCOMPAT, "compare", start, end, "--impact=results,fails", "--", "python", "train.py"]
 
     def bare(release: str) -> Usage:
         with open_environment(parse_spec(release)) as env:
             return run([env.python, "train.py"], cwd=folder, env=env.variables(folder, 0))
 
-    ours, old, new = fastest(compared, lambda: bare("2.15"), lambda: bare("2.22"))
-    return Ratio("compare 2.15 2.22 of that script", "its two bare runs", ours.seconds, old.seconds + new.seconds, 1.5)
+    ours, old, new = fastest(lambda: run(command, cwd=folder), lambda: bare(start), lambda: bare(end), rounds=rounds)
+    work, runs = f"compare {start} {end} of {name}", f"{ours.output.count(': ended after')} runs"
+    yield Ratio(work, "its two bare runs", ours.seconds, old.seconds + new.seconds, 1.5, note=runs)
+    yield Ratio(work, "their peak memory", ours.megabytes, max(old.megabytes, new.megabytes), 1.5, "MB")
 
 
 def _measure(release: str, folder: Path) -> Ratio:
