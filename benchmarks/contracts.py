@@ -25,6 +25,8 @@ from msgspec.structs import replace
 from packaging.version import Version
 from pytest import MonkeyPatch
 
+from pytest_tfcompat.analysis.shims import shim_names
+from pytest_tfcompat.envs.extras import Extras
 from pytest_tfcompat.envs.naming import parse_spec
 from pytest_tfcompat.envs.provision import open_environment
 from pytest_tfcompat.files import read_toml, shipped
@@ -41,6 +43,18 @@ from pytest_tfcompat.sources.cases.options import read_edits
 FOLDER = Path(__file__).parents[1] / "tests/fix/contracts"
 FIRST_KERAS_3, NEWEST = "2.16", "2.22"
 SWITCH_TO_1X = Edit(switch="1.x")
+# Cases that also need the edit of another.
+PARTNERS = {
+    "save_without_a_suffix": ("save_format",),
+    "merging_scalars": ("summary_in_a_graph",),
+    "reads_node_def": ("variable_op_types",),
+}
+# Cases that an edit cannot give their old result, and why that is no fault of the edit.
+OUT_OF_REACH = {
+    "tfcompat/losses/regularizers.py::case_add_loss_on_a_functional_model from 2.15": (
+        "It counts the symbolic losses of a model that was never run. Keras 3 lists a loss only after a run."
+    ),
+}
 corpus = cache(indexed_corpus)
 fixing = runpy.run_path(str(Path(__file__).with_name("fixing.py")))
 
@@ -57,6 +71,7 @@ class Contract(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     arguments: dict[str, tuple[str, ...]] = {}
     trusting: tuple[str, ...] = ()
     meant: dict[str, str] = {}
+    packages: tuple[str, ...] = ()
     twice: bool = False
     old_files: bool = False
     left: bool = False
@@ -134,7 +149,7 @@ def contracts_of_cases() -> Iterator[Contract]:
                     start=step.start.series,
                     ends=_ends(case, steps[number:]),
                     code=fixing["as_program"](case),
-                    trusting=(case.id,),
+                    trusting=(case.id, *PARTNERS.get(case.id.rpartition("::case_")[2], ())),
                     tolerance=case.tolerance,
                     recorded=old,
                     own_edits=frozenset(map(identity, edits)),
@@ -177,6 +192,8 @@ def ported(contract: Contract, end: str) -> Ported:
         text = path.read_text()
     if text.count("disable_v2_behavior") > contract.program.count("disable_v2_behavior"):
         made.append(SWITCH_TO_1X)
+    if contract.packages:  # A move to a package makes that package's edits as parts of its own.
+        made += [edit for _, edit in written_edits() if edit.requires and {*edit.shims} & {*shim_names(text)}]
     return Ported(contract, end, text, frozenset(map(identity, filter(None, made))))
 
 
@@ -185,15 +202,15 @@ class Runner(ExitStack):
 
     def __enter__(self) -> "Runner":
         self._folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
-        self._sessions: dict[str, Session] = {}
+        self._sessions: dict[tuple[str, tuple[str, ...]], Session] = {}
         self._wanted: dict[str, tuple[list[Observation], Path]] = {}
         return self
 
-    def session(self, release: str) -> Session:
-        if release not in self._sessions:
-            environment = self.enter_context(open_environment(parse_spec(release)))
-            self._sessions[release] = self.enter_context(Session(environment))
-        return self._sessions[release]
+    def session(self, release: str, packages: tuple[str, ...] = ()) -> Session:
+        if (release, packages) not in self._sessions:
+            environment = self.enter_context(open_environment(parse_spec(release), extras=Extras(packages)))
+            self._sessions[release, packages] = self.enter_context(Session(environment))
+        return self._sessions[release, packages]
 
     def _run(self, session: Session, text: str, folder: Path) -> Observation:
         (path := Path(tempfile.mkdtemp(dir=self._folder), "main.py")).write_text(f"{text}\ndef main(): return result\n")
@@ -201,7 +218,7 @@ class Runner(ExitStack):
 
     def _old(self, contract: Contract) -> tuple[list[Observation], Path]:
         """Its results, and the files that its first run left."""
-        session, folder = self._sessions[contract.start], Path(tempfile.mkdtemp(dir=self._folder))
+        session, folder = self.session(contract.start), Path(tempfile.mkdtemp(dir=self._folder))
         seen = [self._run(session, contract.reference, folder)]
         files = shutil.copytree(folder, folder.with_suffix(".first"))
         if contract.twice or contract.old_files:
@@ -209,7 +226,7 @@ class Runner(ExitStack):
         return seen, files
 
     def _breach(self, port: Ported) -> str:
-        contract, session = port.contract, self._sessions[port.end]
+        contract, session = port.contract, self.session(port.end, port.contract.packages)
         wanted, files = ([contract.recorded], Path()) if contract.recorded else self._wanted[contract.title]
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         runs = {"": (wanted[0], folder)}
@@ -232,9 +249,9 @@ class Runner(ExitStack):
             running = {each.title: self.session(start).submit_task(lambda c=each: self._old(c)) for each in due}
             self._wanted |= {title: future.result() for title, future in running.items()}
         found: dict[int, str] = {}
-        for end in {each.end for each in ports}:
-            here = {number: each for number, each in enumerate(ports) if each.end == end}
-            checks = {n: self.session(end).submit_task(lambda p=each: self._breach(p)) for n, each in here.items()}
+        for setup in {(each.end, each.contract.packages) for each in ports}:
+            here = {n: each for n, each in enumerate(ports) if (each.end, each.contract.packages) == setup}
+            checks = {n: self.session(*setup).submit_task(lambda p=each: self._breach(p)) for n, each in here.items()}
             found |= {number: future.result() for number, future in checks.items()}
         return [found[number] for number in range(len(ports))]
 
@@ -246,16 +263,19 @@ def with_the_same_edits(lasts: Collection[Ported], end: str) -> list[Ported]:
     return [port for contract in due.values() if (contract.title, (port := ported(contract, end)).edits) in edits]
 
 
-def main(ends: Sequence[str], words: str) -> bool:
-    contracts = [each for each in all_contracts() if words in each.title and not each.left]
+def by_release(ends: Sequence[str], words: str) -> Iterator[tuple[str, list[Ported]]]:
+    """The contracts for each of `ends`. Without any, each is for the first release that gets its edits."""
+    contracts = [each for each in all_contracts() if words in each.title and each.title not in OUT_OF_REACH]
     waiting = [port for each in contracts for end in each.ends if (port := ported(each, end)).is_due]
-    releases = sorted({setup.series for setup in corpus()[0].history}, key=Version)
+    for end in ends or sorted({setup.series for setup in corpus()[0].history}, key=Version):
+        yield end, (ports := with_the_same_edits(waiting, end))
+        done = set() if ends else {(each.contract.title, each.edits) for each in ports}
+        waiting = [each for each in waiting if (each.contract.title, each.edits) not in done]
+
+
+def main(ends: Sequence[str], words: str) -> bool:
     broken = 0
-    for end in ends or releases:
-        ports = with_the_same_edits(waiting, end)
-        if not ends:
-            done = {(each.contract.title, each.edits) for each in ports}
-            waiting = [each for each in waiting if (each.contract.title, each.edits) not in done]
+    for end, ports in by_release(ends, words):
         with Runner() as runner:
             breaches = runner.breaches(ports)
         for port, breach in zip(ports, breaches, strict=True):

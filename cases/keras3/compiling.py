@@ -173,7 +173,16 @@ TFCOMPAT_order_of_evaluated_metrics = {
             """,
             "impact": "results",
             "fixes": ["fix_order_of_evaluated_metrics"],
-            "edits": {"when": "possible", "name": "shims.with_the_loss_first($name)"},
+            "edits": {
+                "when": "possible",
+                "name": "shims.with_the_loss_first($name)",
+                "skip": {
+                    "The program pairs these results with metrics_names, which is edited to fit their new order": {
+                        "call": "*",
+                        "also": {"use": "*.metrics_names", "same_program": True},
+                    }
+                },
+            },
             "patterns": [
                 {
                     "call": "tf.keras.Model().evaluate",

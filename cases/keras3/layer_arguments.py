@@ -311,10 +311,33 @@ TFCOMPAT_activation_by_a_registered_name = {
             "fixes": ["fix_activation_by_a_registered_name"],
             "edits": [
                 {
-                    "only": {"call": "tf.keras.layers.Activation"},
+                    "only": {"call": "*", "written": {"activation": "^'(LeakyReLU|ReLU|ELU|Softmax)'$"}},
+                    "literals": {
+                        "activation": {
+                            "LeakyReLU": "shims.old_leaky_relu",
+                            "ReLU": '"relu"',
+                            "ELU": '"elu"',
+                            "Softmax": '"softmax"',
+                        }
+                    },
+                },
+                {
+                    "only": {
+                        "call": "tf.keras.layers.Activation",
+                        "but_not": {"written": {"activation": "^'(LeakyReLU|ReLU|ELU|Softmax)'$"}},
+                    },
                     "arguments": {"activation|0": "shims.activation_named($value)"},
                 },
-                {"arguments": {"activation": "shims.activation_named($value)"}},
+                {
+                    "arguments": {"activation": "shims.activation_named($value)"},
+                    "skip": {
+                        "PReLU has weights. Add it as a layer of its own": {
+                            "call": "*",
+                            "written": {"activation": "^'PReLU'$"},
+                        }
+                    },
+                    "only": {"call": "*", "but_not": {"written": {"activation": "^'(LeakyReLU|ReLU|ELU|Softmax)'$"}}},
+                },
             ],
             "patterns": [
                 {

@@ -106,7 +106,7 @@ TFCOMPAT_cosine_similarity_sign = {
                 {
                     "only": {"call": "*.CosineSimilarity"},
                     "name": "shims.PositiveCosineSimilarity",
-                    "releases": ">=2.1",
+                    "releases": ">=2.2",
                     "caution": (
                         "Minimising it turns the prediction away from the label, as it did. A model that holds it "
                         "loads only where the shim is imported."

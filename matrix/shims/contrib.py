@@ -1,6 +1,7 @@
 """The parts of tf.contrib.layers that small programs use. Variables keep their names, so old checkpoints still load."""
 
 import tensorflow as tf
+import tf_slim
 from v1_layers import v1_dropout, v1_flatten, v1_moving_updates, v1_normalized, v1_product, v1_refuse, v1_weight
 
 
@@ -38,12 +39,13 @@ def contrib_l2_regularizer(scale, scope=None):
     return contrib_regularizer(tf.nn.l2_loss, scale, scope, "l2_regularizer")
 
 
-def contrib_weight(name, shape, dtype, initializer, regularizer=None, trainable=True):
-    """A variable of the current scope, which is also in the collection MODEL_VARIABLES."""
+def contrib_weight(name, shape, dtype, initializer, regularizer=None, trainable=True, keys=None):
+    """A variable of the current scope. It is also in MODEL_VARIABLES, and in `keys`: a list, or lists by name."""
     variable = v1_weight(name, shape, dtype, initializer, regularizer, trainable=trainable)
-    known = tf.compat.v1.get_collection_ref(tf.compat.v1.GraphKeys.MODEL_VARIABLES)
-    if not any(each is variable for each in known):
-        known.append(variable)
+    for key in [tf.compat.v1.GraphKeys.MODEL_VARIABLES, *((keys.get(name) if isinstance(keys, dict) else keys) or ())]:
+        known = tf.compat.v1.get_collection_ref(key)
+        if not any(each is variable for each in known):
+            known.append(variable)
     return variable
 
 
@@ -123,7 +125,7 @@ def contrib_batch_norm(
     adjustment=None,
 ):
     """contrib's batch_norm. With updates_collections=None, computing its result also moves its averages."""
-    v1_refuse(variables_collections=variables_collections, outputs_collections=outputs_collections, renorm=renorm)
+    v1_refuse(outputs_collections=outputs_collections, renorm=renorm)
     v1_refuse(batch_weights=batch_weights is not None, zero_debias=zero_debias_moving_mean, adjustment=adjustment)
     with tf.compat.v1.variable_scope(scope, "BatchNorm", [inputs], reuse=reuse):
         x = given = tf.convert_to_tensor(inputs)
@@ -139,7 +141,8 @@ def contrib_batch_norm(
         def weight(name, initializer, is_learnt):
             initializer = (param_initializers or {}).get(name, initializer)
             regularizer = (param_regularizers or {}).get(name) if is_learnt and (is_fused or was_a_layer) else None
-            return contrib_weight(name, [x.shape[axis]], dtype, initializer, regularizer, is_learnt and trainable)
+            options = {"trainable": is_learnt and trainable, "keys": variables_collections}
+            return contrib_weight(name, [x.shape[axis]], dtype, initializer, regularizer, **options)
 
         wanted = [("beta", "zeros")] * bool(center) + [("gamma", "ones")] * bool(scale)
         learnt = {name: weight(name, start, True) for name, start in (wanted[::-1] if was_a_layer else wanted)}
@@ -157,3 +160,9 @@ def contrib_batch_norm(
             x = tf.reshape(x, tf.shape(given))
             x.set_shape(given.shape)
         return x if activation_fn is None else activation_fn(x)
+
+
+@tf_slim.add_arg_scope
+def slim_batch_norm(inputs, *arguments, **options):
+    """contrib's batch_norm, for an arg_scope. That of tf-slim fails from TensorFlow 2.14 on."""
+    return contrib_batch_norm(inputs, *arguments, **options)

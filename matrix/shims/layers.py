@@ -178,11 +178,15 @@ def on_ragged(layer):
 
 
 def activation_named(name):
-    """Keras 2 also looked an activation up among custom objects and layers."""
-    if not isinstance(name, str):
-        return name
-    found = tf.keras.utils.get_custom_objects().get(name) or getattr(tf.keras.layers, name, name)
+    """Keras 2 also looked an activation up among the custom objects."""
+    found = tf.keras.utils.get_custom_objects().get(name, name) if isinstance(name, str) else name
     return found() if isinstance(found, type) else found
+
+
+@tf.keras.utils.register_keras_serializable("tfcompat")
+def old_leaky_relu(x):
+    """What Keras 2 took the activation "LeakyReLU" for: that layer, whose slope is 0.3."""
+    return tf.keras.activations.leaky_relu(x, 0.3)
 
 
 def without_old_keys(config):

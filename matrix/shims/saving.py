@@ -100,7 +100,9 @@ def write_hdf5_weights(model, path):
         file.attrs["backend"], file.attrs["keras_version"] = b"tensorflow", tf.keras.version().encode()
         for layer in model.layers:
             write(file.create_group(layer.name), layer.trainable_weights + layer.non_trainable_weights)
-        write(file.create_group("top_level_model_weights"), model._trainable_variables + model._non_trainable_variables)
+        own = model._trainable_variables + model._non_trainable_variables
+        if own:  # Keras 3.4 cannot load by name where this group is.
+            write(file.create_group("top_level_model_weights"), own)
 
 
 def keras_2_objects(value, seen):

@@ -98,11 +98,19 @@ def names_within(metric):
     return list(result) if isinstance(result, dict) else [metric.name]
 
 
+def names_in_keras_2_order(model):
+    """The loss, that of each output, the metrics that were given to `compile`, and then those of the layers."""
+    first = [model._loss_tracker, *getattr(model._compile_loss, "metrics", ()), model._compile_metrics]
+    places = {id(metric): place for place, metric in enumerate(first)}
+    metrics = sorted(model.metrics, key=lambda metric: places.get(id(metric), len(first)))
+    return [name for metric in metrics if getattr(metric, "built", True) for name in names_within(metric)]
+
+
 def with_the_loss_first(method):
-    """fit or evaluate, with its results in Keras 2's order: the losses, the metrics, and those of the validation."""
+    """fit or evaluate, with its results in the order of Keras 2."""
 
     def ordered(logs):
-        names = sorted(method.__self__.get_metrics_result(), key=lambda name: not name.endswith("loss"))
+        names = names_in_keras_2_order(method.__self__)
         return {name: logs[name] for name in (*names, *("val_" + name for name in names), *logs) if name in logs}
 
     def run(*arguments, **options):

@@ -62,11 +62,12 @@ class V1RNNCell:
     def __call__(self, inputs, state, scope=None):
         def keep(getter, *arguments, **options):
             variable = getter(*arguments, **options)
-            if not self.built:
+            if is_first_call:
                 self._variables += (variable,)
             return variable
 
-        if self._scope is None:
+        is_first_call = self._scope is None
+        if is_first_call:
             with v1_layer_scope(scope, self.name, self._reuse) as self._scope:
                 self.dtype = self.dtype or tf.nest.flatten(inputs)[0].dtype.base_dtype.name
         options = {"reuse": self.built or self._reuse, "custom_getter": keep, "auxiliary_name_scope": False}

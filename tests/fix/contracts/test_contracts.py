@@ -11,13 +11,7 @@ from pytest_tfcompat.fix.shims import MEMBER, shipped_shims
 contracts = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/contracts.py"))
 identity, ported = contracts["identity"], contracts["ported"]
 FIRST_KERAS_3, NEWEST = contracts["FIRST_KERAS_3"], contracts["NEWEST"]
-
-# Cases that an edit cannot give their old result, and why that is no fault of the edit.
-OUT_OF_REACH = {
-    "tfcompat/losses/regularizers.py::case_add_loss_on_a_functional_model from 2.15": (
-        "It counts the symbolic losses of a model that was never run. Keras 3 lists a loss only after a run."
-    ),
-}
+OUT_OF_REACH = contracts["OUT_OF_REACH"]
 
 
 @pytest.fixture(scope="module")
@@ -32,9 +26,15 @@ def runner():
 
 
 @pytest.fixture(scope="module")
-def witnesses(ports):
+def lasts(ports):
+    """Each contract on the last release that gets the same edits."""
+    return list({(each.contract.title, each.edits): each for each in ports if each.is_due}.values())
+
+
+@pytest.fixture(scope="module")
+def witnesses(lasts):
     """For each edit, a contract in which it is the only one. A case is preferred: it is known to differ unedited."""
-    alone = [each for each in ports if each.is_due and len(each.edits) == 1 and each.contract.title not in OUT_OF_REACH]
+    alone = [each for each in lasts if len(each.edits) == 1 and each.contract.title not in OUT_OF_REACH]
     alone.sort(key=lambda each: (each.end != FIRST_KERAS_3, each.contract.recorded is not None))
     return {edit: each for each in alone for edit in each.edits}
 
@@ -72,8 +72,8 @@ def test_an_unsafe_edit_says_what_may_go_wrong():
 
 
 @pytest.mark.real
-def test_contracts_hold_on_the_last_release(ports, runner):
-    assert not (found := breaches(runner, [each for each in ports if each.is_due and each.end != FIRST_KERAS_3])), found
+def test_contracts_hold_on_the_last_release(lasts, runner):
+    assert not (found := breaches(runner, [each for each in lasts if each.end != FIRST_KERAS_3])), found
 
 
 @pytest.mark.real
@@ -87,8 +87,16 @@ def test_each_edit_is_needed_in_its_contract(witnesses, runner):
 
 @pytest.mark.real
 @pytest.mark.thorough
-def test_contracts_hold_on_the_first_keras_3(ports, runner):
-    due = [each for each in ports if each.is_due and each.end in (FIRST_KERAS_3, NEWEST)]
+def test_contracts_hold_on_the_first_keras_3(lasts, runner):
+    due = [each for each in lasts if each.end in (FIRST_KERAS_3, NEWEST)]
     early = contracts["with_the_same_edits"](due, FIRST_KERAS_3)
     assert len(early) > 200
     assert not (found := breaches(runner, early)), found
+
+
+@pytest.mark.real
+@pytest.mark.thorough
+def test_contracts_hold_on_the_last_releases_before_keras_3(ports, lasts, runner):
+    earlier = [each for each in ports if each.is_due and each not in lasts]
+    assert len(earlier) > 50
+    assert not (found := breaches(runner, earlier)), found
