@@ -7,7 +7,7 @@ import msgspec
 
 from pytest_tfcompat.model.comparison import HARMFUL, QUIET, Kind, classify, same_result
 from pytest_tfcompat.model.edit import Hunk
-from pytest_tfcompat.model.explanation import IMPACTS, Explanation, Fix, Impact
+from pytest_tfcompat.model.explanation import IMPACTS, Explanation, Impact, Rewrite
 from pytest_tfcompat.model.observation import History, Observation
 from pytest_tfcompat.model.route import neighbours, route
 from pytest_tfcompat.model.setup import TF_KERAS, Setup
@@ -30,7 +30,7 @@ class Remedy(msgspec.Struct, frozen=True):
     For example, it may undo only the last of two steps.
     """
 
-    fix: Fix
+    fix: Rewrite
     holds_on: list[Setup]
     result_of: list[Setup] = []
 
@@ -162,7 +162,7 @@ class Change(msgspec.Struct, frozen=True, kw_only=True, dict=True):
         )
         return min(filter(None, map(self._verified, fixes)), key=lambda remedy: bool(remedy.result_of), default=None)
 
-    def _verified(self, fix: Fix) -> Remedy | None:
+    def _verified(self, fix: Rewrite) -> Remedy | None:
         fixed = fix.history.get(self.end)
         if fixed is None or fixed.outcome != "value":
             return None

@@ -31,7 +31,7 @@ def parse_impacts(text: str) -> frozenset[Impact]:
     return frozenset(impact for impact in IMPACTS if impact in words or "all" in words)
 
 
-class Fix(msgspec.Struct, frozen=True):
+class Rewrite(msgspec.Struct, frozen=True):
     """A rewrite, with what it did wherever it was run."""
 
     advice: str
@@ -53,7 +53,7 @@ class Explanation(msgspec.Struct, frozen=True, kw_only=True):
     title: str = ""
     cause: str = ""
     impact: Impact | None = None  # By default it follows from the kind of change.
-    fixes: tuple[Fix, ...] = ()
+    fixes: tuple[Rewrite, ...] = ()
     advice: str = ""  # what to write instead, or that nothing is known to; unlike a fix, it was not run
     no_fix: str = ""  # why no fix can exist
     patterns: tuple[Pattern, ...] = ()  # what the step looks like in source

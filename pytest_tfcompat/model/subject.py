@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from pytest_tfcompat.model.comparison import HARMFUL, Kind
-from pytest_tfcompat.model.explanation import Explanation, Fix
+from pytest_tfcompat.model.explanation import Explanation, Rewrite
 from pytest_tfcompat.model.observation import INCONCLUSIVE, History, Outcome
 from pytest_tfcompat.model.setup import Setup
 
@@ -75,7 +75,7 @@ class Subject(msgspec.Struct, frozen=True, kw_only=True):
         return self.symbols[0] if self.symbols else self.id
 
     @property
-    def fixes(self) -> list[Fix]:
+    def fixes(self) -> list[Rewrite]:
         return [fix for explanation in self.explanations for fix in explanation.fixes]
 
     @property

@@ -25,7 +25,7 @@ from pytest_tfcompat.wording.values import describe, mismatch
 _RECORD = "If that is right, record it with --tfcompat-update."
 
 
-class Verdict(msgspec.Struct):
+class CaseResult(msgspec.Struct):
     """An item's result and why it failed, if it did. xdist carries it from a worker to the controlling process."""
 
     id: str
@@ -42,7 +42,7 @@ class CaseItem(pytest.Item):
         super().__init__(**options)
         self.case, self.spec = case, spec
         self.recorded = fresh(case, baseline)
-        self.verdict: Verdict | None = None
+        self.verdict: CaseResult | None = None
         self._records = baseline.get(case.name, {})
         self._lanes, self._settings = lanes, lanes.settings
 
@@ -51,7 +51,7 @@ class CaseItem(pytest.Item):
 
     def setup(self) -> None:
         seen = self._lanes.observe(self.spec, self.case, self.recorded)
-        self.verdict = Verdict(self.case.id, self.case.fingerprint, msgspec.structs.replace(seen, output=""))
+        self.verdict = CaseResult(self.case.id, self.case.fingerprint, msgspec.structs.replace(seen, output=""))
         self._output = seen.output
         self._require_run(seen)
 
@@ -72,7 +72,7 @@ class CaseItem(pytest.Item):
                 pytest.skip(message)
             pytest.fail(message, pytrace=False)
 
-    def _problem(self, verdict: Verdict, env: Setup, seen: Observation) -> str:
+    def _problem(self, verdict: CaseResult, env: Setup, seen: Observation) -> str:
         if not seen.recordable:
             return f"It returned something that cannot be stored: {seen.message}"
         known = self.recorded.get(env)
@@ -87,14 +87,14 @@ class CaseItem(pytest.Item):
         against = self._against_own if env in self._records else self._against_others
         return against(verdict, env, seen) or self._gated(verdict, env, seen)
 
-    def _against_own(self, verdict: Verdict, env: Setup, seen: Observation) -> str:
+    def _against_own(self, verdict: CaseResult, env: Setup, seen: Observation) -> str:
         expected, verdict.stale = self._records[env].observation, env not in self.recorded
         if expected.outcome == "unstable" or not departs(expected, seen, self.case.tolerance, same_release=True):
             return ""
         edited = ", which was recorded before its code last changed" if verdict.stale else ""
         return self._departure(f"its baseline for {env} in {self.case.file.baseline_path.name}{edited}", expected, seen)
 
-    def _against_others(self, verdict: Verdict, env: Setup, seen: Observation) -> str:
+    def _against_others(self, verdict: CaseResult, env: Setup, seen: Observation) -> str:
         if nearest := nearest_recorded(self.recorded, env, seen, self.case.tolerance):
             verdict.stand_in = str(nearest)
             name, expected = f"{nearest}, the nearest recorded release", self.recorded[nearest]
@@ -114,7 +114,7 @@ class CaseItem(pytest.Item):
         kind = classify(expected, seen, self.case.tolerance) or seen.outcome
         return f"It departs ({kind}) from {reference}.\n{mismatch(expected, seen, self.case.tolerance)}\n{_RECORD}"
 
-    def _gated(self, verdict: Verdict, env: Setup, seen: Observation) -> str:
+    def _gated(self, verdict: CaseResult, env: Setup, seen: Observation) -> str:
         """The problem with a known change from the environment before, if --tfcompat-fail-on names its kind."""
         if not self._settings.fail_on or self.case.is_fix or (previous := self._previous(verdict)) is None:
             return ""
@@ -136,7 +136,7 @@ class CaseItem(pytest.Item):
         explained = next(each for each in file_subjects(self.case.file) if each.id == self.case.id)
         return replace(change, subject=replace(change.subject, explanations=explained.explanations)).impact
 
-    def _previous(self, verdict: Verdict) -> tuple[Setup, Observation] | None:
+    def _previous(self, verdict: CaseResult) -> tuple[Setup, Observation] | None:
         """The environment before this one in the list, with its record or else with what it gives now."""
         device, specs = self._settings.device, self._settings.specs
         earlier = specs[: specs.index(self.spec)]

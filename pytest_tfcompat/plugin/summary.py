@@ -14,7 +14,7 @@ from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.report import Report, Result
 from pytest_tfcompat.model.setup import EnvInfo
 from pytest_tfcompat.plugin.collection import Collection
-from pytest_tfcompat.plugin.item import Verdict
+from pytest_tfcompat.plugin.item import CaseResult
 from pytest_tfcompat.plugin.lanes import Seen
 from pytest_tfcompat.report import format_for, render, render_file
 from pytest_tfcompat.sources.cases.results import Results, files_of, unchecked
@@ -26,7 +26,7 @@ _HEIGHT = 76  # With what pytest prints, and what a first run says of its instal
 class Summary:
     def __init__(self, collection: Collection) -> None:
         self._collection, self._settings = collection, collection.settings
-        self._verdicts: list[Verdict] = []
+        self._verdicts: list[CaseResult] = []
         self._uncollected: dict[str, Result] = {}
         self._selected: set[str] = set()
         self._report: Report | None = None
@@ -49,7 +49,7 @@ class Summary:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if carried := getattr(report, "tfcompat", None):
-            self._verdicts.append(msgspec.json.decode(carried, type=Verdict))
+            self._verdicts.append(msgspec.json.decode(carried, type=CaseResult))
             self._selected.discard(report.nodeid)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -89,7 +89,7 @@ class Summary:
         infos = self._environments()
         names = {label: infos[label].id if label in infos else label for label in position}
 
-        def result(verdict: Verdict, seen: Seen, problem: str = "") -> Result:
+        def result(verdict: CaseResult, seen: Seen, problem: str = "") -> Result:
             return Result(verdict.id, names[seen.label], seen.observation, verdict.fingerprint, problem)
 
         observed = [result(verdict, verdict.seen, verdict.problem) for verdict in self._verdicts]

@@ -18,8 +18,8 @@ from pytest_tfcompat.run.engine import Engine
 from pytest_tfcompat.run.sandbox import open_workspace
 from pytest_tfcompat.sources.program.old_code import OldCode
 from pytest_tfcompat.sources.saved_models.formats import InvalidModel, SavedFile, candidates, recognise
+from pytest_tfcompat.sources.saved_models.judging import Attempt, JudgedLoad
 from pytest_tfcompat.sources.saved_models.loaders import Loader, job_for, loaders_for
-from pytest_tfcompat.sources.saved_models.verdict import Attempt, Verdict
 
 # A deep model sums in another order on another release.
 TOLERANCE = 1e-4
@@ -52,7 +52,7 @@ class Check(msgspec.Struct, frozen=True, kw_only=True):
             notes.append(f"On {envs[0].id.release} the model was built by the code of {self.old_code.name}.")
         old, new = (parse_setup(info.id) for info in infos)
         verdicts = [
-            Verdict(file, list(map(Attempt, loaders, sides[0][file], sides[1][file])), old, new, self.tolerance)
+            JudgedLoad(file, list(map(Attempt, loaders, sides[0][file], sides[1][file])), old, new, self.tolerance)
             for file, loaders in plans.items()
         ]
         subjects = [verdict.subject() for verdict in verdicts]

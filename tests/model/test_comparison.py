@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pytest_tfcompat.model.change import change_between
 from pytest_tfcompat.model.comparison import InvalidKind, classify, parse_kinds
-from pytest_tfcompat.model.explanation import Explanation, Fix
+from pytest_tfcompat.model.explanation import Explanation, Rewrite
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.route import nearest_recorded
 from pytest_tfcompat.model.setup import InvalidSetup, parse_setup
@@ -107,7 +107,7 @@ def test_the_change_that_arrives_is_dated_and_not_one_that_was_undone(start, end
 
 
 def test_a_fix_holds_only_where_it_gave_the_old_result():
-    fix = Fix("", "", history(v1_0="old", v1_1="other", v1_2="old"))
+    fix = Rewrite("", "", history(v1_0="old", v1_1="other", v1_2="old"))
     subject = Subject(id="x", history=history(v1_0="old", v1_2="new"), explanations=(Explanation(fixes=(fix,)),))
     assert [env.series for env in change_between(subject, *subject.history).remedy.holds_on] == ["1.0", "1.2"]
 
@@ -118,7 +118,7 @@ def test_a_fix_holds_only_where_it_gave_the_old_result():
 def test_a_fix_may_get_past_an_error_to_an_older_result(fixed, result_of, holds_on):
     _, start, end = seen = history(v1_0="right", v1_1="ignored", v1_2="")
     seen[end] = Observation("error", type="ValueError")
-    explanation = Explanation(fixes=(Fix("", "", history(v1_2=fixed)),))
+    explanation = Explanation(fixes=(Rewrite("", "", history(v1_2=fixed)),))
     remedy = change_between(Subject(id="x", history=seen, explanations=(explanation,)), start, end).remedy
     assert [env.series for env in (remedy.result_of if remedy else ())] == result_of
     assert [env.series for env in (remedy.holds_on if remedy else ())] == holds_on

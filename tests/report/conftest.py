@@ -12,7 +12,7 @@ from pytest_tfcompat.cli import main
 from pytest_tfcompat.envs.matrix import describe
 from pytest_tfcompat.envs.naming import parse_spec
 from pytest_tfcompat.model.change import change_between
-from pytest_tfcompat.model.explanation import Explanation, Fix
+from pytest_tfcompat.model.explanation import Explanation, Rewrite
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.model.subject import Subject
@@ -45,7 +45,7 @@ class Make:
         }
 
     def subject(self, name, seen, fixed=None, advice="Do it the other way.", cause="", **fields):
-        fixes = (Fix(advice, "print('fixed')", self.history(fixed)),) if fixed else ()
+        fixes = (Rewrite(advice, "print('fixed')", self.history(fixed)),) if fixed else ()
         fields = {
             "id": f"tfcompat/topic/file.py::case_{name}",
             "title": f"Title of {name}",
@@ -65,7 +65,7 @@ class Make:
 
     def stepped(self):
         """A subject that changes in 1.13, with a fix, and again in 1.15, with none."""
-        fix = Fix("Halve it.", "print('halved')", self.history({"1.13": 1}))
+        fix = Rewrite("Halve it.", "print('halved')", self.history({"1.13": 1}))
         steps = (
             Explanation(release=(1, 13), title="It doubles", cause="A factor of two.", fixes=(fix,)),
             Explanation(

@@ -23,7 +23,7 @@ from pytest_tfcompat.wording.values import describe
 _RECORD = "If that is right, record it with --tfcompat-update."
 
 
-class Verdict(msgspec.Struct):
+class LaneResult(msgspec.Struct):
     """An item's result, whose `environment` is a label. xdist carries it from a worker to the controlling process.
 
     Only the first that a process gives for an environment has its `info` and `notes`.
@@ -52,7 +52,7 @@ class SuiteItem(pytest.Item):
         super().__init__(**options)
         self.test, self.lane, self.outcome = test, lane, outcome
         self.following: str | None = None
-        self.verdict: Verdict | None = None
+        self.verdict: LaneResult | None = None
         self.extra_keyword_matches.update(test.marks)
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -77,7 +77,7 @@ class SuiteItem(pytest.Item):
         if watched:
             problem = _problem_with(watched, lane.settings.allow_not_run)
         place = (outcome.ended.file, outcome.ended.line) if seen.outcome in FAILURES else ("", 0)
-        self.verdict = Verdict(Result(self.test.id, lane.spec.label, seen, "", problem, *place, is_known, watched))
+        self.verdict = LaneResult(Result(self.test.id, lane.spec.label, seen, "", problem, *place, is_known, watched))
         if not lane.is_described:
             self.verdict.info, self.verdict.notes, lane.is_described = lane.listed.info, lane.listed.notes, True
         if problem:

@@ -12,7 +12,7 @@ from pytest_tfcompat.files import write_atomically
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.report import Report, Result
 from pytest_tfcompat.model.setup import EnvInfo
-from pytest_tfcompat.plugin.tests.item import Verdict
+from pytest_tfcompat.plugin.tests.item import LaneResult
 from pytest_tfcompat.plugin.tests.settings import Settings
 from pytest_tfcompat.questions.tests import report_on_tests
 from pytest_tfcompat.report import format_for, render
@@ -43,7 +43,7 @@ class Summary:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if carried := getattr(report, "tfcompat", None):
-            verdict = msgspec.json.decode(carried, type=Verdict)
+            verdict = msgspec.json.decode(carried, type=LaneResult)
             self._results[report.nodeid] = verdict.result
             self._notes.update(dict.fromkeys(verdict.notes))
             if verdict.info:

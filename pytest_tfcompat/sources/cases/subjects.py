@@ -5,7 +5,7 @@ from functools import cache
 
 import msgspec
 
-from pytest_tfcompat.model.explanation import Explanation, Fix
+from pytest_tfcompat.model.explanation import Explanation, Rewrite
 from pytest_tfcompat.model.observation import History
 from pytest_tfcompat.model.route import neighbours
 from pytest_tfcompat.model.subject import Category, Subject
@@ -44,8 +44,8 @@ def file_subjects(
 
 
 def _subject(case: Case, history_of: Callable[[Case], History]) -> Subject:
-    def fix(function: Case) -> Fix:
-        return Fix(_unwrapped(function.docstring), reproducer(function), history_of(function))
+    def fix(function: Case) -> Rewrite:
+        return Rewrite(_unwrapped(function.docstring), reproducer(function), history_of(function))
 
     def explanation(step: Step) -> Explanation:
         major, minor = step.release.split(".")

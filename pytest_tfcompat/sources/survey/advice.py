@@ -9,7 +9,7 @@ import msgspec
 
 from pytest_tfcompat import files
 from pytest_tfcompat.envs.matrix import describe
-from pytest_tfcompat.model.explanation import Explanation, Fix
+from pytest_tfcompat.model.explanation import Explanation, Rewrite
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.surface import companion_of
 from pytest_tfcompat.sources.cases.options import read_edits
@@ -54,7 +54,7 @@ def _entry_for(key: str) -> Written | None:
 
 
 def explanation(
-    name: str, start: Setup, end: Setup, advice: str, cause: str = "", fixes: tuple[Fix, ...] = ()
+    name: str, start: Setup, end: Setup, advice: str, cause: str = "", fixes: tuple[Rewrite, ...] = ()
 ) -> Explanation:
     """A change to NumPy, protobuf or h5py has that package as its cause."""
     if (package := companion_of(name)) is None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from pytest_tfcompat.model.comparison import classify
-from pytest_tfcompat.model.explanation import Explanation, Fix
+from pytest_tfcompat.model.explanation import Explanation, Rewrite
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Subject
@@ -149,12 +149,14 @@ def _result(calls: Table[Observation], key: str, env: Setup) -> Observation:
     return calls.get(key, env) or _NOT_CALLED
 
 
-def _fixes(api: Api, calls: Table[Observation], name: str, recipe: str, start: Setup, end: Setup) -> tuple[Fix, ...]:
+def _fixes(
+    api: Api, calls: Table[Observation], name: str, recipe: str, start: Setup, end: Setup
+) -> tuple[Rewrite, ...]:
     """Another name of the same function or class, if the same call on that still gives the old result."""
     before, entry = calls.get(key_of(name, recipe), start), api.entry(name, start)
     others = {V1 + name.removeprefix("tf"), name.replace(".optimizers.", ".optimizers.legacy.")}
     for other in sorted(others.union(entry.aliases if entry else ()) - {name}, key=plainest_first):
         after = calls.get(key_of(other, recipe), end)
         if before and after and before.outcome == after.outcome == "value" and not differs(recipe, before, after):
-            return (Fix(f"Use {other}.", reproducer(other, recipe), _history(calls, other, recipe)),)
+            return (Rewrite(f"Use {other}.", reproducer(other, recipe), _history(calls, other, recipe)),)
     return ()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from pytest_tfcompat.model.explanation import Fix
+from pytest_tfcompat.model.explanation import Rewrite
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.setup import Setup
 from pytest_tfcompat.model.subject import Subject
@@ -80,7 +80,7 @@ def finding(api: Api, names: Sequence[str], start: Setup, end: Setup) -> ApiChan
     entry = api.entry(name, has)
     new, instead = advice.for_removed_name(api, name, start, end) if has == start else (None, "")
     is_module = entry is not None and entry.kind == "module"
-    fixes = (Fix(f"Use {new}.", script(api, new, end), _history(api, new), is_called=False),) if new else ()
+    fixes = (Rewrite(f"Use {new}.", script(api, new, end), _history(api, new), is_called=False),) if new else ()
     step = advice.explanation(name, start, end, instead, f"Now {new}" if new else "", fixes)
     subject = Subject(
         id=f"survey/names/{name}",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from pytest_tfcompat.model.comparison import HARMFUL, classify
-from pytest_tfcompat.model.explanation import Explanation, Fix
+from pytest_tfcompat.model.explanation import Explanation, Rewrite
 from pytest_tfcompat.model.observation import Observation
 from pytest_tfcompat.model.report import Result
 from pytest_tfcompat.model.setup import Setup
@@ -34,7 +34,7 @@ class Attempt(NamedTuple):
     after: Observation
 
 
-class Verdict:
+class JudgedLoad:
     """The user's code may use any loader that works on `start`. The first that breaks is judged, else the first."""
 
     def __init__(self, file: SavedFile, attempts: list[Attempt], start: Setup, end: Setup, tolerance: float) -> None:
@@ -97,7 +97,7 @@ class Verdict:
         old, new = _numbers(self._old), _numbers(contents)
         return "other outputs" if old and new and not same_value(old, new, self._tolerance) else "works"
 
-    def _fixes(self) -> Iterator[Fix]:
+    def _fixes(self) -> Iterator[Rewrite]:
         for attempt in self._attempts:
             if attempt is not self._judged and self._result_of(attempt) == "works":
                 # Loaders name signatures and weights in their own ways, so one that changes nothing is a fix too.
@@ -106,7 +106,7 @@ class Verdict:
                 if is_same or (
                     attempt.before.outcome == "value" and not self._differs(attempt) and _numbers(self._old)
                 ):
-                    yield Fix(f"Load it with {attempt.loader.call}.", "", {self._end: after if is_same else before})
+                    yield Rewrite(f"Load it with {attempt.loader.call}.", "", {self._end: after if is_same else before})
 
     def _unchecked(self) -> Iterator[str]:
         old, new = self._old, self._new
