@@ -144,6 +144,20 @@ def test_a_slip_that_the_steps_do_not_reach_is_no_all_clear(forks, was, now, lin
     assert (report["verdict"], f"train.py:{line} " in report["doubts"][0]) == ("unknown", True)
 
 
+@thorough
+def test_a_graphs_schedule_is_read_as_its_counter_advances(forks):
+    source = f"""{V1}w, step = tf.Variable(1.0), tf.train.get_or_create_global_step()
+rate = tf.train.exponential_decay(0.1, step, 8, 0.5, staircase=True)
+train = tf.train.GradientDescentOptimizer(rate).minimize(w * w, global_step=step)
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    for _ in range(20):
+        session.run(train)
+"""
+    report = port(forks, source, ", global_step=step", "", "--steps=3")
+    assert (report["verdict"], leading(report)) == ("differs", "The learning rate's schedule differs from step 8 on")
+
+
 def test_the_rest_of_the_program_runs_after_the_steps(forks):
     assert port(forks, LOOP, "", "", "--steps=3")["verdict"] in SAME
     assert "after the loop" in forks.last_output

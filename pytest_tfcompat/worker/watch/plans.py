@@ -58,7 +58,7 @@ class Plans:
         steps = _steps_to_read(total or LONGEST, fit and fit.steps_per_epoch)
         rates, self._rates = self._rates, []
         for made, rate in rates:
-            self._send_rates(made, _scheduled(rate, steps, session))
+            self._send_rates(made, _scheduled(rate, steps, session, self._recorder.settings.steps))
         if fit:
             self._report_fit(site, fit, steps)
 
@@ -110,7 +110,7 @@ def _steps_to_read(length: int, steps_per_epoch: Optional[int]) -> List[int]:
     return sorted({*even, *early, *epochs, length - 1})
 
 
-def _scheduled(rate: Any, steps: List[int], session: Any) -> Dict[int, float]:
+def _scheduled(rate: Any, steps: List[int], session: Any, taken: int) -> Dict[int, float]:
     """Nothing for a rate that is no function of the step."""
     if any(kind.__name__ == "LearningRateSchedule" for kind in type(rate).__mro__) and is_eager():
         step_as = internal("framework.constant_op").constant
@@ -125,7 +125,10 @@ def _scheduled(rate: Any, steps: List[int], session: Any) -> Dict[int, float]:
     counters = [each for each in reads if each.dtype.base_dtype.is_integer]
     if not counters or any(op.type == "Placeholder" for op in ops) or not all(map(graph.is_feedable, counters)):
         return {}
-    return {step: float(session.run(rate, {each.name: step for each in counters})) for step in steps}
+    # A graph may never advance the counter that its schedule reads.
+    counted = [min(int(value.max()), taken) for value in session.run(counters)]
+    feeds = ({each.name: step * own // taken for each, own in zip(counters, counted)} for step in steps)
+    return {step: float(session.run(rate, feed)) for step, feed in zip(steps, feeds)}
 
 
 def _by_epoch(callback: Any, fit: Fit, steps: List[int]) -> Dict[int, float]:
