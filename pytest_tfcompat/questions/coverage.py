@@ -9,7 +9,7 @@ from pytest_tfcompat.model.verdict import Place, Reached
 from pytest_tfcompat.sources.program.comparing import Compared
 from pytest_tfcompat.sources.program.origins import Origins
 from pytest_tfcompat.sources.program.run import Run
-from pytest_tfcompat.sources.program.statements import Statement
+from pytest_tfcompat.sources.program.statements import Statement, bare_numbers
 from pytest_tfcompat.wording.text import first_few
 
 _LATER = (ast.If, ast.While, ast.For, ast.IfExp, ast.Compare, ast.FloorDiv, ast.Mod)
@@ -54,18 +54,12 @@ def _acting_later(outcome: Compared, origins: Origins, old: Run, ran: set[tuple[
     compared = {(pair.new.file, pair.new.line) for each in outcome.judged.values() for pair in each.walk.compared}
     for each in origins.retuned:
         decides = any(isinstance(node, _LATER) for node in ast.walk(each.node))
-        if decides or _has_a_bare_number(each.node) or not _ran(each, compared) or not _ran(each, ran):
+        if decides or bare_numbers(each.node) or not _ran(each, compared) or not _ran(each, ran):
             yield Place(each.file, each.lines.start)
     for each in origins.dropped if any(stop.bodies for stop in outcome.rounds[0][1].stopped) else ():
         is_unseen = _is_in_a_left_loop(old, each.file, each.lines.start) and not _ran(each, old.reached)
         if is_unseen and not each.text.startswith("print("):
             yield Place(each.file, each.lines.start)
-
-
-def _has_a_bare_number(node: ast.AST) -> bool:
-    """One outside any call, so that what the calls on its line return does not show it."""
-    is_number = isinstance(node, ast.Constant) and isinstance(node.value, int | float)
-    return is_number or (not isinstance(node, ast.Call) and any(map(_has_a_bare_number, ast.iter_child_nodes(node))))
 
 
 def _ran(statement: Statement, lines: set[tuple[str, int]]) -> bool:

@@ -32,3 +32,11 @@ def test_the_same_error_at_a_later_line_is_progress_and_added_lines_are_not(fold
     tries = old + "\n", "import os\nimport sys\n" + old, old.replace("a = tf.gone()", "a = tf.NEW")
     failures = [folder.script(each, "--old-code=old").report["failures"][0] for each in tries]
     assert [(each["progress"], each["frames"][-1]["line"]) for each in failures] == [(2, 2), (2, 4), (3, 3)]
+
+
+@pytest.mark.parametrize(
+    ("new", "is_retuned"),
+    [("a, n = legacy.SGD(0.2), 0", True), ("a, n = SGD(0.1), 1", True), ("a, n = SGD(0.1), 0", False)],
+)
+def test_a_changed_number_is_seen_beside_a_ported_call(new, is_retuned):
+    assert bool(trace_origins({"a.py": "a, n = legacy.SGD(0.1), 0"}, {"a.py": new}).retuned) == is_retuned

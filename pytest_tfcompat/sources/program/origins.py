@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from pytest_tfcompat.model.source_map import FileMap, SourceMap
-from pytest_tfcompat.sources.program.statements import Statement, statements_of
+from pytest_tfcompat.sources.program.statements import Statement, bare_numbers, statements_of
 
 _SHIM_MODULE = "tfcompat_shims.py"
 _SHIM_MARK = "# Added by tfcompat fix."
@@ -22,7 +22,7 @@ class Origins:
 
     `old_statements` gives, by file and first line, the key of the old statement. `kept` are those of the keys whose
     statement is known to do the same job as before. `edited` are the statements that were changed or added, and
-    `retuned` those of them in which only numbers or operators changed. `dropped` are old ones that nothing came from.
+    `retuned` those of them whose numbers or operators changed. `dropped` are old ones that nothing came from.
     """
 
     old_statements: dict[str, dict[int, str]] = field(default_factory=dict)
@@ -63,7 +63,7 @@ def trace_origins(old: Mapping[str, str], new: Mapping[str, str], source_map: So
             origins.edited += [each] * (
                 _does_something(each) and not any(each.lines.start in own for own in shims[each.file])
             )
-            origins.retuned += [each] * bool(origin and _outline(origin) == _outline(each))
+            origins.retuned += [each] * bool(origin and _is_retuned(origin, each))
     used = {*found.values()}
     origins.dropped = [each for name in changed for each in olds[name] if each not in used and _does_something(each)]
     return origins
@@ -72,6 +72,12 @@ def trace_origins(old: Mapping[str, str], new: Mapping[str, str], source_map: So
 def _strings(statement: Statement) -> list[str]:
     constants = (node.value for node in ast.walk(statement.node) if isinstance(node, ast.Constant))
     return sorted(value for value in constants if isinstance(value, str))
+
+
+def _is_retuned(old: Statement, new: Statement) -> bool:
+    """Only numbers or operators changed; or a number did beside a call that was ported."""
+    was, now = bare_numbers(old.node), bare_numbers(new.node)
+    return _outline(old) == _outline(new) or (len(was) == len(now) and sorted(was) != sorted(now))
 
 
 def _outline(statement: Statement) -> list[object]:

@@ -41,6 +41,14 @@ def _statement(file: str, node: ast.stmt) -> Statement:
     return Statement(file, range(node.lineno, last + 1), ast.unparse(head), target, head)
 
 
+def bare_numbers(node: ast.AST) -> list[float]:
+    """Those outside any call: `[1]` for `model, step = Model(8), 1`."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
+        return [node.value]
+    inside = () if isinstance(node, ast.Call) else ast.iter_child_nodes(node)
+    return [number for child in inside for number in bare_numbers(child)]
+
+
 def feeding(statements: list[Statement], line: int, *, data_only: bool = False) -> list[Statement]:
     """The statement at `line`, and those before it that set or use the names that it depends on. The nearest first."""
     earlier = [each for each in statements if each.lines.start <= line]
