@@ -921,6 +921,7 @@ TFCOMPAT_target_by_name_for_one_output = {
             "impact": "fails",
             "fixes": ["fix_target_by_name_for_one_output"],
             "edits": {
+                "only": {"call": "*.{fit,evaluate,train_on_batch,test_on_batch}"},
                 "arguments": {"y|1": "list($value.values())[0]"},
                 "skip": {
                     "Its validation data and sample weights must leave their dicts too": [
@@ -944,7 +945,27 @@ TFCOMPAT_target_by_name_for_one_output = {
                         "keras.Model(x, y).fit({'x': inputs}, sizes)",
                         "keras.Model(x, {'size': y}).fit(inputs, {'size': sizes})",
                     ],
-                }
+                },
+                {
+                    "call": "tf.keras.Model().compile",
+                    "written": {"loss|1": r"^\{[^,]+\}$"},
+                    "also": {"call": "tf.keras.Model().{fit,evaluate}", "passes": {"x|0": "tf.data.Dataset()"}},
+                    "unless": [
+                        {"call": "tf.keras.Model", "written": {"outputs|1": r"^(\{|\[)"}, "same_program": True},
+                        {"define": "call", "inside": "class tf.keras.Model", "same_program": True},
+                    ],
+                    "confidence": "medium",
+                    "match": [
+                        "model = keras.Model(x, y)\n"
+                        "model.fit(tf.data.Dataset.from_tensors(rows))\n"
+                        "model.compile('sgd', loss={'size': 'mse'})"
+                    ],
+                    "no_match": [
+                        "model = keras.Model(x, {'size': y})\n"
+                        "model.compile('sgd', loss={'size': 'mse'})\n"
+                        "model.fit(tf.data.Dataset.from_tensors(rows))"
+                    ],
+                },
             ],
         },
     ],

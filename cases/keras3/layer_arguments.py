@@ -266,6 +266,25 @@ TFCOMPAT_embedding_input_length = {
                     "call": "tf.keras.layers.Embedding",
                     "given": "input_length",
                     "omitted": "input_shape",
+                    "also": {"use": "tf.keras.Sequential().{get_weights,weights,trainable_weights,save_weights}"},
+                    "unless": {
+                        "call": ["tf.keras.Input", "*.{build,fit,predict,evaluate}", "tf.keras.Model().__call__"],
+                        "same_program": True,
+                    },
+                    "confidence": "medium",
+                    "match": ["keras.Sequential([keras.layers.Embedding(9, 4, input_length=5)]).get_weights()"],
+                    "no_match": [
+                        """
+                            model = keras.Sequential([keras.layers.Embedding(9, 4, input_length=5)])
+                            model.fit(x, y)
+                            model.get_weights()
+                        """
+                    ],
+                },
+                {
+                    "call": "tf.keras.layers.Embedding",
+                    "given": "input_length",
+                    "omitted": "input_shape",
                     "also": {"call": "*.summary"},
                     "unless": {"call": ["tf.keras.Input", "*.build"]},
                     "confidence": "low",

@@ -232,7 +232,14 @@ TFCOMPAT_slash_in_layer_name = {
                     "confidence": "high",
                     "match": ["tf.keras.layers.Dense(1, name=f'{block}/dense')"],
                     "no_match": ["tf.keras.layers.Dense(1, name='block_dense')"],
-                }
+                },
+                {
+                    "call": "tf.keras.Model().get_layer",
+                    "written": {"name|0": "/"},
+                    "confidence": "high",
+                    "match": ["keras.Model(x, y).get_layer('conv1/relu')"],
+                    "no_match": ["keras.Model(x, y).get_layer('conv1_relu')"],
+                },
             ],
         }
     ],
