@@ -118,7 +118,7 @@ class Prover:
 
     def _run(self, port: Port, copy: OldCode, old: OldCode) -> Report:
         config = self.fixer.config
-        options = dataclasses.replace(self.options, words=tuple(map(copy.redirect, self.options.words)))
+        options = dataclasses.replace(self.options, words=_redirected(self.options.words, copy))
         question = Question(
             self._specs, options.device, options.command(), partial(changes_in_files, config), to_stderr
         )
@@ -133,3 +133,9 @@ def _kept_lines(old: Path, new: Path) -> dict[int, int]:
     """The new number of each line that is unchanged."""
     blocks = SequenceMatcher(None, read_bytes(old).splitlines(), read_bytes(new).splitlines()).get_matching_blocks()
     return {before + step: after + step for before, after, size in blocks for step in range(1, size + 1)}
+
+
+def _redirected(words: tuple[str, ...], copy: OldCode) -> tuple[str, ...]:
+    """With each path into the project leading into the copy. Else PYTHONPATH would bring in the unedited files."""
+    search = f"PYTHONPATH={os.environ.get('PYTHONPATH', '')}"
+    return tuple(map(copy.redirect, (*[search] * (copy.redirect(search) != search), *words)))

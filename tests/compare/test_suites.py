@@ -66,7 +66,9 @@ def test_pytest_flips_are_confirmed_placed_and_grouped(folder):
 def test_the_text_says_each_cause_once(folder):
     folder.write("test_a.py", SUITE)
     text = folder.command("compare", folder.old, folder.new, "--no-watch", "pytest", "--", "-k", "one or two or woken")
-    assert text.stdout.split("\n")[4:16] == [
+    lines = text.stdout.split("\n")
+    assert lines[3].startswith("It stops at test_a.py:4: AttributeError")
+    assert lines[lines.index("3 broken; 1 cause.") :][:12] == [
         "3 broken; 1 cause.",
         "",
         "Broken: worked before, fails now (3)",

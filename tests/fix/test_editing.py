@@ -160,6 +160,11 @@ def test_a_variable_that_holds_a_moved_name_is_edited_once(fix):
     assert fix({"a.py": code}, "1.15", "2.15").text["a.py"] == code.replace("tf.app", "tf.compat.v1.app")
 
 
+def test_a_file_that_names_compat_v1_keeps_its_import_on_2_0(fix):
+    edited = fix({"a.py": TF + "tf.Session(graph=tf.compat.v1.get_default_graph())\n"}, "1.15", "2.0").text["a.py"]
+    assert edited.startswith(TF + "tf.compat.v1.disable_v2_behavior()\ntf.compat.v1.Session(")
+
+
 def test_what_compat_v1_lacks_is_still_reported(fix):
     result = fix({"a.py": TF + "tf.Session()\ntf.contrib.seq2seq.dynamic_decode(a)\n"}, "1.15", "2.15")
     assert result.returncode == 1

@@ -8,6 +8,7 @@ import pytest
 
 from pytest_tfcompat.cli.proving import Prover
 from pytest_tfcompat.fix.trials import Trials
+from pytest_tfcompat.questions.compare import Question
 from pytest_tfcompat.sources.trace.facts import Facts
 
 OLD = """\
@@ -58,3 +59,18 @@ def test_the_diff_survives_an_interruption_and_nothing_is_written(fix, command, 
 def test_old_code_needs_a_command(fix):
     result = fix({"main.py": OLD}, "2.15", "2.22", "--old-code", "HEAD")
     assert (result.returncode, result.text["main.py"], "Add the command" in result.stderr) == (2, OLD, True)
+
+
+def test_an_absolute_pythonpath_leads_into_the_edited_copy(fix, command, monkeypatch, tmp_path):
+    def compare(question, *_):
+        paths.append(Path(question.command.words[0].removeprefix("PYTHONPATH="), "net.py").read_text())
+        raise KeyboardInterrupt
+
+    paths = []
+    Path("lib").mkdir()
+    Path("lib/net.py").write_text(OLD)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "lib"))
+    monkeypatch.setattr(Prover, "_facts", lambda *_: Facts())
+    monkeypatch.setattr(Question, "compare", compare)
+    command("fix", "2.15", "2.22", ".", "--", "python", "-m", "net")
+    assert ["Input((2,))" in text for text in paths] == [True]

@@ -89,6 +89,7 @@ def _switched_at(project: Project, entry: str) -> list[Part]:
 
 def _moved(project: Project, file: str) -> list[TextEdit]:
     """A file that takes its `tf` from other modules of the project, as by `import *`, has theirs moved."""
+    is_2_0 = project.symbols.end.version.release[:2] == (2, 0)  # Its compat.v1 has no compat.v1 of its own.
     providers = (label for label, name in project.scanned.exported if name == "tf" and label in project.copy.paths)
     imported = (
         label for label in providers if file in project.programs.loaders(label) and not project.objection(label)
@@ -98,7 +99,7 @@ def _moved(project: Project, file: str) -> list[TextEdit]:
         for label in ([file] if project.file(file).imports_from("tensorflow") else sorted(imported))
         for each in project.file(label).imports_from("tensorflow")
         for alias in (each.statement.names if isinstance(each.statement, ast.Import) else ())
-        if alias.name == "tensorflow"
+        if alias.name == "tensorflow" and not (is_2_0 and ".compat.v1" in each.code.text)
     ]
 
 

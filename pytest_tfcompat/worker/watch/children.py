@@ -18,10 +18,10 @@ _BOOT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "boot")
 
 
 class _Queue:
-    """A pool's queue with another `get`. The threads of a pool share the queue itself."""
+    """A pool's queue with another `get` or `put`. The threads of a pool share the queue itself."""
 
-    def __init__(self, queue: Any, get: Callable[..., Any]) -> None:
-        self._queue, self.get = queue, get
+    def __init__(self, queue: Any, **methods: Callable[..., Any]) -> None:
+        vars(self).update(methods, _queue=queue)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._queue, name)
@@ -67,17 +67,21 @@ class Children:
 
     def working(self, call: Call) -> Around:
         """A pool's worker. Which worker gets a task is chance, so each task is watched by itself."""
-        queue, get = call.args[0], call.args[0].get
+        tasks, results = call.args[:2]
 
         def get_task(*args: Any, **kwargs: Any) -> Any:
             self._watch_part(None)
-            task = get(*args, **kwargs)
+            task = tasks.get(*args, **kwargs)
             numbers = task[:2] if isinstance(task, tuple) else [getattr(task, "work_id", MAX_TASKS)]
             if numbers[-1] < MAX_TASKS:
                 self._watch_part("task " + ".".join(map(str, numbers)))
             return task
 
-        call.args = (_Queue(queue, get_task), *call.args[1:])
+        def put_result(*args: Any, **kwargs: Any) -> Any:
+            self._watch_part(None)  # Once it has the result, the program may end before the task has reported.
+            return results.put(*args, **kwargs)
+
+        call.args = (_Queue(tasks, get=get_task), _Queue(results, put=put_result), *call.args[2:])
         yield
 
     def thread_started(self, call: Call) -> Around:
