@@ -1,7 +1,8 @@
-"""The whole of `scan -- COMMAND`, against one bare run of the command."""
+"""The whole of `scan -- COMMAND`, against one bare run of the command, in CPU time."""
 
+import resource
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from measuring import TFCOMPAT, Ratio, Usage, fastest, run
@@ -27,7 +28,7 @@ for x in tf.data.Dataset.from_tensors(tf.ones((32, 8))).repeat(1000):
         loss = tf.reduce_mean(tf.square(net(x)))
     optimizer.apply_gradients(zip(tape.gradient(loss, net.trainable_variables), net.trainable_variables))
 """
-# The worst kind of program for the probes: nearly all of its time goes to small steps in its own source.
+# A bad kind of program for the probes: nearly all of its time goes to small steps in its own source.
 PYTHON_LOOP = """\
 import tensorflow as tf
 
@@ -60,6 +61,12 @@ def measure() -> Iterator[Ratio]:
         yield _measure(name, release, script)
 
 
+def _in_cpu_time(work: Callable[[], Usage]) -> Usage:
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    usage = work()
+    return Usage(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, usage.megabytes, usage.output)
+
+
 def _measure(name: str, release: str, script: str) -> Ratio:
     with tempfile.TemporaryDirectory() as scratch, open_environment(parse_spec(release)) as env:
         (folder := Path(scratch)).joinpath("train.py").write_text(script)
@@ -70,5 +77,8 @@ def _measure(name: str, release: str, script: str) -> Ratio:
             assert "The command ran code in 1 of 1 file" in usage.output
             return usage
 
-        ours, alone = fastest(scanned, lambda: run([env.python, "train.py"], cwd=folder, env=env.variables(folder, 0)))
+        def bare() -> Usage:
+            return run([env.python, "train.py"], cwd=folder, env=env.variables(folder, 0))
+
+        ours, alone = fastest(lambda: _in_cpu_time(scanned), lambda: _in_cpu_time(bare))
     return Ratio(f"scan with a run of {name} on {release}", "the script alone", ours.seconds, alone.seconds, 1.5)
