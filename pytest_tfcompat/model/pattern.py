@@ -142,6 +142,10 @@ class Shape(Conditions, frozen=True, kw_only=True):
         """Those of the site; for a `key`, those of its container."""
         return self.call or self.use or self.set or self.define or self.statement or self.of or Names(["*"])
 
+    @property
+    def has_conditions(self) -> bool:
+        return any(getattr(self, name) for name in Conditions.__struct_fields__)
+
     @cached_property
     def follows_result(self) -> bool:
         """Whether a condition asks where the site's result goes."""

@@ -116,9 +116,8 @@ class Names:
             return
         if presumed(self.reference(_TF)) == V1[:-1] and owner.startswith("tf.data."):
             owner = V1 + owner.removeprefix("tf.")
-        if site := self.noting.note(kind, f"{owner}().{member.attr}", node, arguments):
+        if site := self.noting.note(kind, f"{owner}().{member.attr}", node, arguments, guessed_for=real):
             site.penalty += 1
-            site.guessed_for = real
 
     def reference(self, node: ast.expr) -> Value:
         """The value of `node`. If it is a name or an attribute, noting its last word is left to the caller."""

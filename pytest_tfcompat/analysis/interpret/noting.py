@@ -29,7 +29,14 @@ class Noting:
         self.walk = walk
         self.shown: dict[ast.AST, Shown] = {}  # what a run showed of the expressions that have been read
 
-    def note(self, kind: SiteKind, target: Value, node: Any, arguments: Arguments | None = None) -> Site | None:
+    def note(
+        self,
+        kind: SiteKind,
+        target: Value,
+        node: Any,
+        arguments: Arguments | None = None,
+        guessed_for: Value | None = None,
+    ) -> Site | None:
         """Tell the listener of a site, if it may care."""
         at = self.walk.at
         shown = self.shown.get(node) if self.shown and type(target) is not KerasIdentifier else None
@@ -51,6 +58,7 @@ class Noting:
         last = node.end_lineno if isinstance(node, ast.expr) else line
         site = Site(kind, target, arguments, at.origin, line, last or line, at.place, at.function, at.sides, at.penalty)
         site.span, site.among, site.is_import = span_of(node), at.among, type(node) is ast.alias
+        site.guessed_for = guessed_for
         if shown and not _is_operator(target):
             site.shown = shown
             shown.sites.append(site)

@@ -58,7 +58,7 @@ class Certainty:
         is_no_librarys = not any(shown.targets)
         if any(map(is_name, paths)):  # TensorFlow exports other packages' objects too, and a test may mock one.
             return is_no_librarys and is_unsure and not shown.is_partial
-        members = {kind for kind in map(self._kind, paths) if _is_member_of_a_family(kind)}
+        members = self._members_of_families(paths)
         if is_no_librarys:  # What TensorFlow returns may be a plain function, or even the user's own.
             return bool(members) or not paths
         return is_unsure and not members <= {self._kind(each[0]) for each in shown.targets if each}
@@ -71,9 +71,13 @@ class Certainty:
             # Where only the run knows the function, the line chooses it, perhaps by a setting.
             return site.is_from_run or has_others or len({path for path in paths if is_name(path)}) > 1
         in_run = {self._kind(each[0]) if each else PLAIN for each in shown.targets}
-        in_source = {kind for kind in map(self._kind, paths) if _is_member_of_a_family(kind)}
+        in_source = self._members_of_families(paths)
         has_own = type(shown.in_source) is not str and any(map(_OWN_MEMBER.fullmatch, paths))
         return has_own or len(in_run) > 1 or len(in_source) > 1
+
+    def _members_of_families(self, paths: list[str]) -> set[str]:
+        """The kinds of those whose owner is known to be a model, a metric or the like, which a run can contradict."""
+        return {self._kind(path) for path in paths if {*FAMILIES} & {*self._spellings(path.rpartition(".")[0])}}
 
     def _is_ambiguous(self, site: Site) -> bool:
         """Whether the site may meet objects of different kinds, such as a Keras metric and one of the user's own."""
@@ -101,10 +105,6 @@ class Certainty:
         if family in _TENSORS or (not family and path.startswith(ROOTS) and _FUNCTION_RESULT.fullmatch(path)):
             return _TENSORS[0]
         return family or self._kind(step[1]) + step[2]
-
-
-def _is_member_of_a_family(kind: str) -> bool:
-    return kind.rpartition(".")[0] in FAMILIES
 
 
 def alternatives(site: Site) -> list[str]:

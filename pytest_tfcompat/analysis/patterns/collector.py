@@ -25,6 +25,7 @@ class Collector:
         self.matcher, self.surveyed = Matcher(symbols, programs), surveyed
         self.for_survey: list[Site] = []
         self.unchecked: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+        self._offered: set[tuple[Shape, str, Origin, int]] = set()
         self.versions = version_values(describe(symbols.start), describe(symbols.end))
         self.present, self.shorten, self.spellings = symbols.present, symbols.shorten, symbols.spellings
         self._symbols, self._index = symbols, shape_index(tuple(shapes), surveyed)
@@ -49,7 +50,12 @@ class Collector:
             return
         for keyword in self.keywords.intersection(site.arguments.keywords) if site.arguments else ():
             shapes = [*shapes, *(shape for shape in index.by_keyword[keyword] if shape not in shapes)]
+        is_plain = type(target) is str and site.among is None and site.shown is None and site.guessed_for is None
         for shape in shapes:
+            if is_plain and shape in index.asked_once:
+                if (key := (shape, site.kind, site.origin, site.sides)) in self._offered:
+                    continue
+                self._offered.add(key)
             self.matcher.offer(site, shape)
 
     def _note_path(self, site: Site, path: str) -> list[Shape]:

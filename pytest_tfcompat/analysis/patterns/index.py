@@ -1,7 +1,6 @@
 """Finding the few shapes that a path, a word or a keyword may have, among the hundreds of an upgrade."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from pytest_tfcompat.analysis.interpret.guesses import CLASSES
@@ -19,7 +18,7 @@ def shape_index(shapes: tuple[Shape, ...], surveyed: SurveyMatcher) -> "ShapeInd
 class ShapeIndex:
     """`words` and `keywords` matter on any object. `cares` says whether a shape or the survey concerns a path."""
 
-    def __init__(self, shapes: Iterable[Shape], surveyed: SurveyMatcher) -> None:
+    def __init__(self, shapes: tuple[Shape, ...], surveyed: SurveyMatcher) -> None:
         self._surveyed = surveyed
         self.by_word: dict[str, list[Shape]] = defaultdict(list)
         self.by_keyword: dict[str, list[Shape]] = defaultdict(list)  # those for any callee that gets the keyword
@@ -34,6 +33,9 @@ class ShapeIndex:
                 self._add_open_ended(shape)
             for place in (place for each in (shape, *shape.but_not) for place in (*each.inside, *each.outside)):
                 takers.update(map(last_word, place.names) if place.kind == "fn" else ())
+        # Those that only say that a file has a name, as in `"also": {"use": "tf.keras.**"}`. One site will do for each.
+        plain = (each for top in shapes for each in top.with_nested()[1:] if not each.has_conditions)
+        self.asked_once = frozenset(plain).difference(shapes)
         self.words, self.keywords = frozenset(self.by_word.keys() | takers), frozenset(self.by_keyword)
         self.by_path, self.by_module = cache(self._by_path), cache(self._by_module)
         self.by_operator, self.cares = cache(self._by_operator), cache(self._cares)

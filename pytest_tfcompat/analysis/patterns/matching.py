@@ -30,6 +30,7 @@ from pytest_tfcompat.analysis.patterns.symbols import Symbols, is_needless_guess
 from pytest_tfcompat.model.pattern import Argument, Conditions, Constant, Enclosure, Names, Shape
 
 NEAR_CELLS = 4
+_SETTLED = frozenset({str, Literal})  # values that no caller which is read later can change
 
 
 class Matcher:
@@ -51,6 +52,10 @@ class Matcher:
             return
         for argument in shape.required if type(site.target) is str else ():
             if not self.values(site, argument):
+                return
+        for argument, names in shape.passes.items() if type(site.target) is str else ():
+            given = self.values(site, argument)
+            if _SETTLED.issuperset(map(type, given)) and not self._passes(site, argument, names):
                 return
         self.candidates[shape].append(site)
         site.is_followed |= shape.follows_result
@@ -129,6 +134,8 @@ class Matcher:
         """The names that describe an argument or its members: their own, their dtypes', and a run's traits."""
         if type(value) is str:
             return self._symbols.spellings(value)
+        if type(value) is Literal:
+            return ()
         key = (value.parameter, value.path) if isinstance(value, Derived) else id(value)  # Its site keeps it alive.
         if key not in self._described:
             found = self._described[key] = set()
