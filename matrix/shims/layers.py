@@ -55,6 +55,14 @@ class MaskedByAnyMEMBER(tf.keras.layers.MEMBER):
 
 @named_as_its_base
 @tf.keras.utils.register_keras_serializable("tfcompat")
+class MaskPassingMEMBER(tf.keras.layers.MEMBER):
+    """As before Keras 3.16, it passes the mask on to the next layer."""
+
+    supports_masking = property(lambda self: True, lambda self, value: None)
+
+
+@named_as_its_base
+@tf.keras.utils.register_keras_serializable("tfcompat")
 class FloatMEMBER(tf.keras.layers.MEMBER):
     """As in Keras 2, its encodings are floats, and that of a single word has no batch axis."""
 
