@@ -194,7 +194,9 @@ def test_a_cached_dataset_can_be_unpacked_again_as_keras_3_does(folder, sandbox,
         folder,
         "os.chdir(os.environ['KERAS_HOME'] + '/datasets')\n"
         "assert open('set/batches/1').read() == open('flat.csv').read() == 'theirs'\n"
-        "if tensorflow.NEW: shutil.unpack_archive('set.tar.gz')",
+        "archive, here = __import__('tarfile').open('set.tar.gz'), os.getcwd()\n"
+        "inside = [each for each in archive if os.path.realpath(each.name).startswith(here)]  # Keras skips the rest.\n"
+        "if tensorflow.NEW: archive.extractall(members=inside)",
     )
     for name in ("set/batches/1", "flat.csv"):
         folder.write(cache / name, "theirs")

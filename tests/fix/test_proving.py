@@ -13,20 +13,20 @@ from pytest_tfcompat.sources.trace.facts import Facts
 
 OLD = """\
 import copy
-import tempfile
+
 import tensorflow as tf
 
 model = tf.keras.Sequential([tf.keras.Input(2), tf.keras.layers.Dense(1, kernel_initializer="ones")])
 for each in copy.copy([tf.keras.metrics.Mean()]):
     each.reset_states()
-model.save_weights(tempfile.mkdtemp() + "/w.h5")
+print(float(tf.ones([1])))
 print(model(tf.ones([1, 2])).numpy())
 """
 
 
 @pytest.mark.real
 def test_a_port_that_is_under_way_goes_on_with_what_the_old_run_shows(fix, command, tmp_path_factory):
-    """The first line was ported by hand. Only a run knows what `each` is, and that renaming the file helps."""
+    """The first line was ported by hand. Only a run knows what `each` is, and that `float` needs an edit."""
     Path("main.py").write_text(OLD)
     old = shutil.copytree(".", tmp_path_factory.mktemp("old") / "code")
     Path("main.py").write_text(OLD.replace("Input(2)", "Input((int(tf.keras.ops.sum([1, 1])),))"))

@@ -8,7 +8,7 @@ from typing import Any, Callable, Counter, Optional, Tuple
 
 from .channel import TEST_VARIABLE, VARIABLE
 from .hooks import Around, Call, caller
-from .recorder import Services
+from .recorder import Services, script_name
 from .sites import PROJECT
 
 # Of each map or executor, only so many tasks are watched: a pool that loads data may have millions.
@@ -86,6 +86,7 @@ class Children:
 
     def thread_started(self, call: Call) -> Around:
         """A thread goes by its turn among those that the project, or one package, has started."""
+        script_name()
         frame, sites = caller(), self._services.sites
         package = frame.f_globals.get("__name__", "").partition(".")[0]
         name = None

@@ -16,6 +16,15 @@ from .sites import Site, Sites
 SAMPLED_STEPS = frozenset(round(5 * 2 ** (number / 2)) for number in range(1, 60))
 
 
+_last_known = ["-c"]
+
+
+def script_name() -> str:
+    """It is not yet known at start-up. Python forgets it when the script ends, though its threads may still run."""
+    _last_known[0] = getattr(sys.modules.get("__main__"), "__file__", None) or _last_known[0]
+    return os.path.basename(_last_known[0])
+
+
 class Services(NamedTuple):
     """What a process has once, for all its watchers."""
 
@@ -100,8 +109,7 @@ class Recorder:
     @property
     def title(self) -> str:
         """The name of what is watched, which is the same on every run."""
-        if not self._title:  # Not yet known at start-up, and gone again at exit.
-            self._title = os.path.basename(getattr(sys.modules.get("__main__"), "__file__", None) or "-c")
+        self._title = self._title or script_name()
         return "{} ({})".format(self._title, self.child) if self.child else self._title
 
     def _stream(self, probe: Probe) -> Tuple[str, ...]:
