@@ -22,7 +22,8 @@ def unrepeated(walk: Divergence, disputed: list[Reading], rounding: Rounding | N
     seen = min(early, key=lambda each: each.step, default=rounding.jump if rounding and walk.rounded else None)
     if seen:
         race = "Ops that one step runs in no fixed order do that: add a control dependency."
-        advice = race if seen.step else "If an order comes from a set, as a vocabulary's often does, sort it."
+        order = "If an order comes from a set, as a vocabulary's often does, sort it."
+        advice = race if seen.step else f"{race} {order}"  # The steps of a program's own train op are not counted.
         where = f"the {label_of(seen)} at {seen.place}" + f" in step {seen.step + 1}" * bool(seen.step)
         yield Doubt(f"Two runs on one side disagree on {where}, so it was not compared. {advice}")
 
