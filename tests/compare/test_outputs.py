@@ -51,6 +51,15 @@ def test_what_is_derived_from_the_clock_varies_however_it_is_rounded(folder):
     assert folder.script(f"import time, tensorflow as tf\n{script}").report["verdict"] == "same"
 
 
+TAR = """\
+import io, tarfile, time
+member = tarfile.TarInfo("a")
+member.size, member.mtime = 1, time.time() + tf.NEW
+with tarfile.open("a.tar.gz", "w:gz") as archive:
+    archive.addfile(member, io.BytesIO(str({}).encode()))
+"""
+
+
 @pytest.mark.parametrize(
     ("statement", "verdict"),
     [
@@ -59,6 +68,8 @@ def test_what_is_derived_from_the_clock_varies_however_it_is_rounded(folder):
         ("for n in range(3000): print(value * (n == 2900))", "differs"),
         ("pickle.dump(argparse.Namespace(loss=value), open('a.pkl', 'wb'))", "differs"),
         ("open('a.bin', 'wb').write(struct.pack('d', value))", "unknown"),
+        (TAR.format("1"), "same"),
+        (TAR.format("value"), "unknown"),
         ("threading.Thread(target=lambda: print(value)).start()", "differs"),
         ("multiprocessing.pool.ThreadPool(2).map(lambda n: open(f'{n}.txt', 'w').write(str(value)), [1])", "differs"),
     ],

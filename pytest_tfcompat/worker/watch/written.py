@@ -4,6 +4,7 @@ import io
 import pickle
 import re
 import zlib
+from functools import partial
 from typing import Any, BinaryIO, Iterator, List, NamedTuple
 
 MAX_TEXT_BYTES = 2**25
@@ -31,6 +32,11 @@ def content_of(file: BinaryIO, size: int) -> Content:
             return _taken_apart(_Unpickler(file).load() if start.startswith(b"\x80") else _arrays_in(file))
         except Exception:  # Objects, or another kind of archive.
             file.seek(0)
+    if start.startswith(b"\x1f\x8b"):
+        try:
+            return Content([], [], _checksum_of_members(file))
+        except Exception:  # It is no tar archive, or not a whole one.
+            file.seek(0)
     data = file.read(MAX_TEXT_BYTES)
     is_text = b"\0" not in data and not start.startswith(_PICTURES)
     checksum = 0 if is_text else zlib.crc32(data)
@@ -39,6 +45,20 @@ def content_of(file: BinaryIO, size: int) -> Content:
     return Content(
         _pieces(data.decode("utf-8", "replace")) if is_text else [], [], checksum, start.startswith(_PICTURES)
     )
+
+
+def _checksum_of_members(file: BinaryIO) -> int:
+    """Of a tar.gz archive's names and contents. Its own bytes also hold the time at which it was written."""
+    import tarfile  # At start-up it would bind `open` before that is watched.
+
+    checksum = 1
+    with tarfile.open(fileobj=file, mode="r:gz") as archive:
+        for member in archive:
+            checksum = zlib.crc32(ascii((member.name, member.linkname, member.size)).encode(), checksum)
+            content = archive.extractfile(member) if member.isfile() else None
+            for more in iter(partial(content.read, 2**20), b"") if content else ():
+                checksum = zlib.crc32(more, checksum)
+    return checksum
 
 
 def _pieces(content: str) -> List[str]:
