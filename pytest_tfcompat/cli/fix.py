@@ -114,9 +114,10 @@ def _tell(fixed: Fixed, typed: Invocation, written: bool, format: Format | None,
     steps = after_fix(fixed.report, typed, has_edits=bool(fixed.edited), written=written)
     report = replace(fixed.report, notes=[*_notes(fixed, written), *fixed.report.notes], next_steps=steps)
     lists = {"Why": "\n".join(fixes.why(report.fixes or ())), "Left": "\n".join(fixes.left(report.skipped or ()))}
-    if chosen_format(format, output) == "text" and not output:
+    chosen = chosen_format(format, output)
+    if chosen == "text" and not output:
         _print(fixed, report, lists, written)
-    elif chosen_format(format, output) in ("html", "markdown"):
+    elif chosen in ("html", "markdown"):
         edits = {each.label: each.diff() for each in fixed.edited}
         proposal = Proposal(upgrade=fixed.upgrade, diffs=edits, written=written, chores=_offers(fixed))
         emit(replace(report, notes=[*_needs(fixed), *fixed.report.notes], proposal=proposal), format, output)

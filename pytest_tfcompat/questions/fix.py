@@ -82,9 +82,7 @@ class Fixer:
         )
 
     def edited_files(self, port: Port) -> list[EditedFile]:
-        """The code, and then the requirement files in the folders that were named."""
-        code = [EditedFile(label, port.copy.original(label), new) for label, new in sorted(port.copy.documents.items())]
-        return [*code, *filter(_has_changed, self._requirements(port).inside)]
+        return _edited_files(port, self._requirements(port))
 
     @room_to_read()
     def result(self, port: Port) -> Fixed:
@@ -106,10 +104,16 @@ class Fixer:
             notes=[*self._notes, *on_keras_2(changes, self.end), *reports[-1].notes],
         )
         offered = list(filter(_has_changed, outside))
-        return Fixed(self.edited_files(port), offered, tuple(sorted(port.copy.packages)), report, self._upgrade)
+        return Fixed(_edited_files(port, required), offered, tuple(sorted(port.copy.packages)), report, self._upgrade)
 
     def _requirements(self, port: Port) -> RequirementFiles:
         return requirement_files(self._named, self.porter.files, self.porter.scope, self.end, port.copy.packages)
+
+
+def _edited_files(port: Port, required: RequirementFiles) -> list[EditedFile]:
+    """The code, and then the requirement files in the folders that were named."""
+    code = [EditedFile(label, port.copy.original(label), new) for label, new in sorted(port.copy.documents.items())]
+    return [*code, *filter(_has_changed, required.inside)]
 
 
 def _has_changed(file: EditedFile) -> bool:

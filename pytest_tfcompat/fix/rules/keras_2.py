@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from pytest_tfcompat.fix.code import first_line
 from pytest_tfcompat.fix.model import Fix, Location, RuleId, Skipped, TextEdit, Unfit
 from pytest_tfcompat.fix.parsed import FRAMEWORKS, ParsedFile
 from pytest_tfcompat.fix.project import Project
@@ -59,5 +60,5 @@ def _variable_set(file: ParsedFile) -> Iterator[TextEdit]:
         yield code.line_after(first, setting)
     else:
         top = code.top_statement(first.lineno)
-        start = code.start_of_line(min(each.lineno for each in (top, *getattr(top, "decorator_list", ()))))
+        start = code.start_of_line(first_line(top))
         yield code.insert(start, f"import os{code.newline}{setting}{code.newline}")

@@ -72,9 +72,8 @@ def at_the_start(project: Project, entry: str, statement: str, to_v1: Sequence[T
 def _first_import_of_tensorflow(project: Project, entry: str) -> Imported:
     """Directly, or through one of the project's modules, which may make tensors while it is imported."""
     file = project.file(entry)
-    for cell in file.document.cells:
-        if not cell:
-            file.code(cell)
+    if 0 in file.document.cells:
+        file.code(0)  # Refuses a module that is not Python 3.
     ours = _modules_with_tensorflow(project, entry)
     through = (each for each in file.imports if not ours.isdisjoint(re.findall(r"\w+", _modules_named(each))))
     candidates = file.imports_from("tensorflow") or file.imports_from(*FRAMEWORKS)
