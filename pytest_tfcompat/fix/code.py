@@ -155,6 +155,10 @@ class Code:
             raise Unfit("It stands in an f-string, where the edit's quotes are not allowed before Python 3.12.")
         return self.replace(*self.bounds(node), text)
 
+    def swap_for_lines(self, statement: ast.stmt, lines: Iterable[str]) -> TextEdit:
+        """Each line gets the statement's indentation."""
+        return self.swap(statement, (self.newline + self.indent_of(statement)).join(lines))
+
     def line_before(self, statement: ast.stmt, text: str) -> TextEdit:
         indent = self.indent_of(statement)
         return self.insert(self.bounds(statement)[0] - len(indent), self._as_lines(text, indent) + self.newline)

@@ -43,7 +43,8 @@ def upgraded(path: Path, text: str, end: Setup, packages: Iterable[str] = ()) ->
     """
     wanted = [*[f"tf-keras{_series(end)}"] * bool(end.variant), *packages]
     wanted += [f"{pin.package}=={pin.version}" for pin in end.pins]
-    missing = [each for each in wanted if not _names([each]) <= declared(path, text)]
+    listed = declared(path, text)
+    missing = [each for each in wanted if not _names([each]) <= listed]
     if path.suffix == ".toml":
         return _in_toml(text, end, missing)
     if path.suffix == ".cfg":
@@ -73,8 +74,8 @@ def _in_toml(text: str, end: Setup, missing: list[str]) -> str:
     for table in _poetry_tables(document):
         for name in list(table):
             _move_in_poetry(table, name, end)
-            for added in map(Requirement, _taken(missing, name)):
-                table[added.name] = str(added.specifier).removeprefix("==") or "*"
+            for package, version in map(_as_poetry_entry, _taken(missing, name)):
+                table[package] = version
     return tomlkit.dumps(document) if document else text
 
 
@@ -85,10 +86,16 @@ def _move_in_poetry(table: Any, name: str, end: Setup) -> None:
         written = entry.get("version") if isinstance(entry, dict) else entry
         old = next(iter(poetry.requirements({name: str(written)}, Path())), "") if written else ""
         if old and (text := _moved(old, end)) != old:
-            new_name, version = Requirement(text).name, str(Requirement(text).specifier).removeprefix("==") or "*"
+            new_name, version = _as_poetry_entry(text)
             (entry if isinstance(entry, dict) else table)["version" if isinstance(entry, dict) else name] = version
     if new_name != name and new_name not in table:
         table[new_name] = table.pop(name)
+
+
+def _as_poetry_entry(text: str) -> tuple[str, str]:
+    """`numpy==2.1` is `("numpy", "2.1")`."""
+    requirement = Requirement(text)
+    return requirement.name, str(requirement.specifier).removeprefix("==") or "*"
 
 
 def _moved(text: str, end: Setup) -> str:

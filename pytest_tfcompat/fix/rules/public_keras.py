@@ -19,7 +19,7 @@ def moved(finding: Finding, project: Project) -> Iterator[TextEdit]:
                 bound = list(written_paths(statement))
                 if all(f"{path}.".startswith(f"{_PRIVATE}.") for _, path in bound):
                     lines = [import_of(_public_name(path, project.exists), local) for local, path in bound]
-                    yield code.swap(statement, (code.newline + code.indent_of(statement)).join(lines))
+                    yield code.swap_for_lines(statement, lines)
 
 
 def _public_name(private: str, exists: Callable[[str], bool]) -> str:

@@ -67,7 +67,7 @@ def _program_moved(project: Project, files: tuple[str, ...]) -> Iterator[Part]:
             pairs = [(local, new_name(path)) for local, path in written_paths(statement)]
             if all(new and _can_move(code, local, new) for local, new in pairs):
                 lines = [import_of(new, local) for local, new in pairs]
-                yield code.swap(statement, (code.newline + code.indent_of(statement)).join(lines))
+                yield code.swap_for_lines(statement, lines)
         for code in file.cells.values():
             yield from _spelled_anew(project, code, broken)
     yield Dependency("tf-slim")
