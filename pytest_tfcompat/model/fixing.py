@@ -37,6 +37,11 @@ class SkippedLine(msgspec.Struct, frozen=True, kw_only=True):
     id: str = ""
     edit: tuple[Hunk, ...] = ()
 
+    @property
+    def place(self) -> str:
+        """`train.py:12`, or `demo.ipynb:cell 3:12`."""
+        return f"{self.file}:{f'cell {self.cell}:' * bool(self.cell)}{self.line}"
+
 
 class Proposal(msgspec.Struct, frozen=True, kw_only=True):
     """The edits as a whole. `diffs` are unified ones, by file. `chores` are what to do beside them."""

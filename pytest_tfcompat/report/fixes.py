@@ -30,7 +30,7 @@ def left(skipped: Sequence[SkippedLine]) -> Iterator[str]:
     """A line for each reason, and one with its places."""
     groups: dict[str, list[str]] = defaultdict(list)
     for each in skipped:
-        groups[each.reason].append(f"{each.file}:{f'cell {each.cell}:' * bool(each.cell)}{each.line}")
+        groups[each.reason].append(each.place)
     for reason, places in groups.items():
         yield one_line(reason)
         yield f"  {one_line(first_few(list(dict.fromkeys(places)), _PLACES))}"

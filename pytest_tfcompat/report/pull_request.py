@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from pytest_tfcompat.model.edit import Hunk
-from pytest_tfcompat.model.fixing import FixedLine, Proposal, SkippedLine
+from pytest_tfcompat.model.fixing import FixedLine, Proposal
 from pytest_tfcompat.model.report import Report
 from pytest_tfcompat.report.card import advice_in_brief, title_in_code
 from pytest_tfcompat.report.outline import Outline, Tone
@@ -121,13 +121,9 @@ def _left(report: Report) -> Iterator[Left]:
     listed = {(each.file, each.line, each.subject.id) for each in report.changes}
     for each in report.skipped or ():
         if not each.id or not ((each.file, each.line) in failing or (each.file, each.line, each.id) in listed):
-            kinds[one_line(each.reason),].append((_place(each), ""))
+            kinds[one_line(each.reason),].append((one_line(each.place), ""))
     for (title, *remarks), places in kinds.items():
         yield Left(title, [*filter(None, remarks)], [each for each in dict.fromkeys(places) if each[0]])
-
-
-def _place(skipped: SkippedLine) -> str:
-    return one_line(f"{skipped.file}:{f'cell {skipped.cell}:' * bool(skipped.cell)}{skipped.line}")
 
 
 def _file(name: str, diff: str, all_fixes: list[FixedLine]) -> File:
